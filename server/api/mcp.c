@@ -386,6 +386,15 @@ static void skim(struct mcp *mcp, const struct message *message)
     mcp->calls_tool = mcp->id && field_is(root, "method", "tools/call");
 }
 
+/* The result is JSON text already. So as not to encode it twice, it is put in before the closing braces. */
+static void add_structured_content(struct buffer *answer, const struct buffer *result)
+{
+    answer->size -= strlen("}}");
+    buffer_add_text(answer, ",\"structuredContent\":");
+    buffer_add(answer, result->data, result->size);
+    buffer_add_text(answer, "}}");
+}
+
 static void respond(void *state, struct call *call, const struct message *message, struct response *response)
 {
     struct mcp *mcp = state;
@@ -405,12 +414,15 @@ static void respond(void *state, struct call *call, const struct message *messag
         return;
     }
 
-    /* An error is text alone, as clients check structuredContent against the schema of a success. */
     send_result(mcp,
-                json_pack("{s:[{s:s, s:o}], s:O*, s:b}", "content", "type", "text", "text",
-                          json_stringn_nocheck(call->text.data, call->text.size), "structuredContent",
-                          call->result, "isError", call->error.code != ERR_NONE),
+                json_pack("{s:[{s:s, s:o}], s:b}", "content", "type", "text", "text",
+                          json_stringn_nocheck(call->text.data, call->text.size), "isError",
+                          call->error.code != ERR_NONE),
                 response);
+
+    /* An error is text alone, as clients check structuredContent against the schema of a success. */
+    if (call->result)
+        add_structured_content(&response->body, &call->text);
 }
 
 static void release(void *state)

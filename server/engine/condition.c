@@ -147,14 +147,11 @@ static enum match match_range(const struct condition *condition, const json_t *v
 /* Text that takes too long to match fits neither schema. It is absent, so that it gets round no denial. */
 static enum match match_pattern(const struct condition *condition, const json_t *value)
 {
-    auto_error mismatch = {0};
-
     if (!json_is_string(value))
         return MATCH_ABSENT;
-    if (schema_validate(condition->pattern, value, "", &mismatch))
+    if (schema_validate(condition->pattern, value, "", NULL))
         return MATCH_YES;
-    error_clear(&mismatch);
-    return schema_validate(condition->not_pattern, value, "", &mismatch) ? MATCH_NO : MATCH_ABSENT;
+    return schema_validate(condition->not_pattern, value, "", NULL) ? MATCH_NO : MATCH_ABSENT;
 }
 
 static bool same_value(const json_t *left, const json_t *right, bool numeric)

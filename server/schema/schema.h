@@ -51,7 +51,7 @@ json_t *schema_normalise(const struct schema *schema, const json_t *value, const
 json_t *schema_normalise_strict(const struct schema *schema, const json_t *value, const char *path,
                                 struct error *err);
 
-/* Validation alone: nothing is converted, dropped or filled in. */
+/* Validation alone: nothing is converted, dropped or filled in. With no `err`, no problem is put in words. */
 bool schema_validate(const struct schema *schema, const json_t *value, const char *path, struct error *err);
 
 /*

@@ -1,6 +1,7 @@
 /*
- * A channel to a program. One thread does all of its reading and writing, and hands each answer to the caller
- * that waits for it, so any number of requests can be under way.
+ * A channel to a program. One thread does all of its reading, and hands each answer to the caller that waits
+ * for it, so any number of requests can be under way. A caller writes what the pipe takes at once, and the
+ * thread writes the rest.
  */
 #include "base/clock.h"
 #include "base/encode.h"
@@ -36,6 +37,7 @@ struct waiter {
     const json_t *request;
     uint64_t starts_at; /* in all that was ever queued */
     struct mcp_reply reply;
+    pthread_cond_t woken; /* by its answer, or by the program's end */
     struct waiter *next;
 };
 
@@ -52,7 +54,7 @@ struct pipe_channel {
     size_t stray_bytes, stray_messages, chatter;
 
     pthread_mutex_t lock; /* guards the rest */
-    pthread_cond_t changed;
+    pthread_cond_t ended;
     struct buffer backlog;
     uint64_t written;
     struct waiter *waiters;
@@ -67,12 +69,29 @@ static void restart_counts(struct pipe_channel *pipe)
     pipe->stray_bytes = pipe->stray_messages = pipe->chatter = 0;
 }
 
-/* With the lock held. */
+/* With the lock held. False once the program takes no more. */
+static bool write_backlog(struct pipe_channel *pipe)
+{
+    struct buffer *backlog = &pipe->backlog;
+    ssize_t size = write(pipe->program.input, backlog->data, backlog->size);
+    if (size < 0)
+        return errno == EAGAIN;
+
+    pipe->written += (size_t)size;
+    backlog->size -= (size_t)size;
+    memmove(backlog->data, backlog->data + size, backlog->size);
+    return true;
+}
+
+/* With the lock held. A write that fails is left for the thread to try again, and to draw the conclusion. */
 static void queue(struct pipe_channel *pipe, const json_t *message)
 {
     encode_json(&pipe->backlog, message);
     buffer_add_text(&pipe->backlog, "\n");
-    eventfd_write(pipe->wake, 1);
+    if (!pipe->must_end && !pipe->channel.broken)
+        write_backlog(pipe);
+    if (pipe->backlog.size)
+        eventfd_write(pipe->wake, 1);
 }
 
 static void deliver(void *listener, const json_t *message, const char *salvaged)
@@ -90,7 +109,7 @@ static void deliver(void *listener, const json_t *message, const char *salvaged)
         waiter->reply.message = json_incref((json_t *)message);
         waiter->reply.salvaged = memory_copy(salvaged);
         restart_counts(pipe);
-        pthread_cond_broadcast(&pipe->changed);
+        pthread_cond_signal(&waiter->woken);
     }
     pthread_mutex_unlock(&pipe->lock);
 }
@@ -124,23 +143,6 @@ static ssize_t read_from(struct pipe_channel *pipe, int fd)
     return size;
 }
 
-/* False once the program takes no more. */
-static bool write_backlog(struct pipe_channel *pipe)
-{
-    struct buffer *backlog = &pipe->backlog;
-
-    pthread_mutex_lock(&pipe->lock);
-    ssize_t size = write(pipe->program.input, backlog->data, backlog->size);
-    bool is_open = size >= 0 || errno == EAGAIN;
-    if (size > 0) {
-        pipe->written += (size_t)size;
-        backlog->size -= (size_t)size;
-        memmove(backlog->data, backlog->data + size, backlog->size);
-    }
-    pthread_mutex_unlock(&pipe->lock);
-    return is_open;
-}
-
 static bool is_flooded(const struct pipe_channel *pipe)
 {
     return pipe->stray_bytes > CHANNEL_FLOOD_BYTES || pipe->stray_messages > CHANNEL_FLOOD_MESSAGES;
@@ -158,24 +160,30 @@ static bool carry(struct pipe_channel *pipe, bool *has_errors)
         {pipe->backlog.size ? program->input : -1, POLLOUT, 0},
         {pipe->wake, POLLIN, 0},
     };
-    int wait_ms = pipe->waiters ? LOOK_MS : -1;
     bool must_end = pipe->must_end;
     pthread_mutex_unlock(&pipe->lock);
+    if (must_end)
+        return false;
+    poll(fds, COUNT(fds), -1);
 
     /* A child of the program may keep its output open, so the end of that is not the only sign of an exit. */
-    if (must_end || (poll(fds, COUNT(fds), wait_ms) == 0 && program_has_exited(program)))
+    eventfd_t ignored;
+    if (fds[3].revents && eventfd_read(pipe->wake, &ignored) == 0 && program_has_exited(program))
         return false;
     if (clock_steady() - pipe->counted_from > FLOOD_WINDOW_MS)
         restart_counts(pipe);
     if (pipe->chatter > CHATTER_BYTES && !fds[0].revents)
         poll(NULL, 0, CHATTER_PAUSE_MS);
 
-    eventfd_t ignored;
-    eventfd_read(pipe->wake, &ignored);
     if (fds[1].revents && read_from(pipe, program->errors) == 0)
         *has_errors = false;
-    return (!fds[0].revents || read_from(pipe, program->output) != 0) &&
-           (!fds[2].revents || write_backlog(pipe)) && !is_flooded(pipe);
+    if (fds[0].revents && read_from(pipe, program->output) == 0)
+        return false;
+
+    pthread_mutex_lock(&pipe->lock);
+    bool takes_input = !fds[2].revents || write_backlog(pipe);
+    pthread_mutex_unlock(&pipe->lock);
+    return takes_input && !is_flooded(pipe);
 }
 
 static char *describe_end(const struct pipe_channel *pipe, bool flooded, int status)
@@ -195,12 +203,15 @@ static void *run(void *argument)
     bool has_errors = true;
     sigset_t all;
 
-    /* Writing to a program that has exited raises SIGPIPE. */
     sigfillset(&all);
     pthread_sigmask(SIG_BLOCK, &all, NULL);
     while (carry(pipe, &has_errors))
         continue;
+
+    /* Under the lock, so that no caller is still writing when the program's input is closed. */
+    pthread_mutex_lock(&pipe->lock);
     pipe->channel.broken = true;
+    pthread_mutex_unlock(&pipe->lock);
 
     bool flooded = is_flooded(pipe);
     int status = program_end(&pipe->program, flooded ? 0 : GRACE_MS);
@@ -214,7 +225,9 @@ static void *run(void *argument)
     pipe->ending = describe_end(pipe, flooded, status);
     if (!pipe->must_end)
         log_warn("upstream.exited", "%s %s.", pipe->name, pipe->ending);
-    pthread_cond_broadcast(&pipe->changed);
+    for (struct waiter *waiter = pipe->waiters; waiter; waiter = waiter->next)
+        pthread_cond_signal(&waiter->woken);
+    pthread_cond_broadcast(&pipe->ended);
     pthread_mutex_unlock(&pipe->lock);
     return NULL;
 }
@@ -226,7 +239,8 @@ static void await_answer(struct pipe_channel *pipe, struct waiter *waiter, const
     pipe->waiters = waiter;
     while (!waiter->reply.message && !pipe->ending && !patience_is_spent(patience)) {
         struct timespec until = clock_deadline(clock_steady() + LOOK_MS);
-        pthread_cond_clockwait(&pipe->changed, &pipe->lock, CLOCK_MONOTONIC, &until);
+        if (pthread_cond_clockwait(&waiter->woken, &pipe->lock, CLOCK_MONOTONIC, &until) == ETIMEDOUT)
+            eventfd_write(pipe->wake, 1);
     }
     struct waiter **link = &pipe->waiters;
     while (*link != waiter)
@@ -242,7 +256,7 @@ static struct mcp_reply send_message(struct channel *channel, const json_t *mess
 {
     (void)headers;
     struct pipe_channel *pipe = CONTAINER_OF(channel, struct pipe_channel, channel);
-    struct waiter waiter = {.request = message};
+    struct waiter waiter = {.request = message, .woken = PTHREAD_COND_INITIALIZER};
     struct mcp_reply *reply = &waiter.reply;
 
     pthread_mutex_lock(&pipe->lock);
@@ -275,7 +289,7 @@ static bool halt(struct channel *channel)
     pipe->must_end = true;
     eventfd_write(pipe->wake, 1);
     while (!pipe->ending)
-        pthread_cond_wait(&pipe->changed, &pipe->lock);
+        pthread_cond_wait(&pipe->ended, &pipe->lock);
     pthread_mutex_unlock(&pipe->lock);
     return true;
 }
@@ -331,7 +345,7 @@ struct channel *channel_open_stdio(const char *name, const json_t *settings, str
         .name = memory_copy(name),
         .stream = {FRAMING_LINES, deliver, skip, pipe, .message.limit = SOURCE_MAX_ANSWER},
         .lock = PTHREAD_MUTEX_INITIALIZER,
-        .changed = PTHREAD_COND_INITIALIZER,
+        .ended = PTHREAD_COND_INITIALIZER,
         .printed = {.out.limit = MAX_PRINTED,
                     .err.limit = MAX_PRINTED,
                     .secrets = json_incref(field(settings, "secrets"))},
