@@ -61,27 +61,26 @@ static bool append(const struct calllog *log, const struct buffer *lines)
     return whole;
 }
 
-/* Waits for lines and takes them all. None means that the log is closing. */
-static struct buffer take_pending(struct calllog *log)
+/* Waits for lines, and takes them all in exchange for the old ones' room. False once the log is closing. */
+static bool take_pending(struct calllog *log, struct buffer *lines)
 {
+    struct buffer emptied = {.data = lines->data, .capacity = lines->capacity};
+
     pthread_mutex_lock(&log->lock);
     while (log->pending.size == 0 && !log->closing)
         pthread_cond_wait(&log->wake, &log->lock);
-    struct buffer lines = log->pending;
-    log->pending = (struct buffer){0};
+    *lines = log->pending;
+    log->pending = emptied;
     pthread_mutex_unlock(&log->lock);
-    return lines;
+    return lines->size > 0;
 }
 
 static void *write_batches(void *argument)
 {
     struct calllog *log = argument;
+    auto_buffer lines = {0};
 
-    for (;;) {
-        auto_buffer lines = take_pending(log);
-        if (lines.size == 0)
-            return NULL;
-
+    while (take_pending(log, &lines)) {
         bool written = append(log, &lines);
         if (!written && !log->failing)
             log_warn("calllog.failed", "Calls go unlogged until %s can be written: %s.", log->path,
@@ -91,12 +90,14 @@ static void *write_batches(void *argument)
         /* Under load this makes one write, and one wake-up, serve hundreds of calls. */
         usleep(CALLLOG_DELAY_MS * 1000);
     }
+    return NULL;
 }
 
 static void calllog_free(struct calllog *log)
 {
     pthread_mutex_destroy(&log->lock);
     pthread_cond_destroy(&log->wake);
+    buffer_free(&log->pending);
     free(log->path);
     free(log->older_path);
     free(log);

@@ -1,6 +1,6 @@
 // 5,000 calls of get_operation, each waiting for an operation of its own.
 import { sleep } from '../support/harness.mjs';
-import { bearer, countRows, cpuSeconds, load, loadCreates, mcpCall, megabytes, raw, startDraftd } from './load.mjs';
+import { bearer, countRows, cpuSeconds, flood, load, loadCreates, mcpCall, megabytes, raw, startDraftd } from './load.mjs';
 import { judged } from './report.mjs';
 
 const CALLS = 5000;
@@ -10,7 +10,7 @@ async function awaitingOperations(server) {
   while ((await countRows(server, 'drafts')) <= CALLS) await loadCreates(server, { seconds: 1 });
   const drafts = await server.sql(`SELECT id, confirmation FROM drafts LIMIT ${CALLS + 100}`);
   const submits = drafts.map(({ id, confirmation }) => mcpCall(server, 'submit_invoice', { draft_id: id, confirmation }));
-  while ((await countRows(server, 'operations')) < CALLS) await load(server, submits, { share: -1, seconds: 3 });
+  while ((await countRows(server, 'operations')) < CALLS) await flood(server, submits, { share: -1, seconds: 3 });
   return server.sql(`SELECT o.id, o.draft_id, d.digest FROM operations o JOIN drafts d ON d.id = o.draft_id LIMIT ${CALLS}`);
 }
 
