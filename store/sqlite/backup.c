@@ -1,10 +1,12 @@
 /* An online backup: the pages of one snapshot, and the mark that tells a server it has been restored. */
+#include "base/clock.h"
 #include "store/sqlite/connection.h"
 #include "store/transfer.h"
 #include "store/tx.h"
 
 #include <fcntl.h>
 #include <inttypes.h>
+#include <unistd.h>
 
 enum {
     STEP_PAGES = 512
@@ -29,10 +31,14 @@ static bool copy_pages(struct tx *tx, void *argument, struct error *err)
     sqlite3_backup *pages = sqlite3_backup_init(backup->db, "main", source->db, "main");
     int status = pages ? SQLITE_OK : sqlite3_errcode(backup->db);
     while (status == SQLITE_OK) {
+        int64_t began_us = clock_steady_us();
         status = sqlite3_backup_step(pages, STEP_PAGES);
 
         /* Written out as it goes: one great flush at the end would hold up the server's own syncs. */
         sync_file_range(backup->file, 0, 0, SYNC_FILE_RANGE_WAIT_BEFORE | SYNC_FILE_RANGE_WRITE);
+
+        /* It rests for as long as it worked, which leaves the disk to the server half of the time. */
+        usleep((useconds_t)(clock_steady_us() - began_us));
     }
     sqlite3_backup_finish(pages);
     return status == SQLITE_DONE || fail(err, ERR_UNAVAILABLE, "%s", sqlite3_errstr(status));

@@ -10,6 +10,7 @@
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 #include <unistd.h>
 
 #define APPLICATION_ID 0x64726674 /* "drft", in the file's header */
@@ -297,14 +298,15 @@ static int wait_for_readers(void *argument, int waits)
 
 /*
  * The WAL starts over only when no reader is using it, which a busy server never sees by chance. So the
- * checkpoint waits for readers, but briefly: behind a long one, such as a backup, the WAL grows instead.
+ * checkpoint waits for readers, but briefly. Behind a long one, such as a backup, the WAL grows instead, and
+ * as all writes wait with each try, the tries come further and further apart.
  */
 static void sqlite_maintain(struct tx *tx)
 {
     struct sqlite_connection *connection = tx->connection;
     if (connection->wal_pages < connection->checkpoint_at && !tx->scrub_due)
         return;
-    connection->checkpoint_at = connection->wal_pages + CHECKPOINT_PAGES / 4;
+    connection->checkpoint_at = MAX(CHECKPOINT_PAGES, connection->wal_pages + connection->wal_pages / 4);
 
     auto_error err = {0};
     if (take_lock(tx, &err)) {

@@ -1,4 +1,4 @@
-# libFuzzer on each parser that is written here. `make fuzz` runs them all at once for FUZZ_SECONDS.
+# libFuzzer on each parser that is written here. `make fuzz` gives each in turn FUZZ_SECONDS of processor time.
 
 FUZZERS ?= $(filter-out fuzz,$(basename $(notdir $(wildcard tests/fuzz/*.c))))
 FUZZ_SECONDS ?= 600
@@ -21,6 +21,6 @@ fuzz:
 	@tests/fuzz/run.sh $(FUZZED) $(RESULTS)/fuzz.tally $(FUZZ_SECONDS) $(FUZZERS)
 
 test-fuzz: fuzzers
-	@tests/fuzz/run.sh $(FUZZED) $(RESULTS)/fuzz.tally 20 $(FUZZERS)
+	@tests/fuzz/run.sh $(FUZZED) $(RESULTS)/fuzz.tally 2 $(FUZZERS)
 
 -include $(wildcard $(BUILD)/obj/tests/fuzz/*.d)

@@ -14,12 +14,12 @@ import { send } from './surfaces.mjs';
 
 /** The clock stays within these hours of the truth, so that a day's caps and a sign-in last a whole run. */
 const CLOCK_HOURS = [-2, -1, 0, 1, 2];
-const SURROUNDINGS = [...EDIT_COUNTS, 'clock moved forward', 'clock moved back'];
+const SURROUNDINGS = [...EDIT_COUNTS, 'reloads', 'clock moved forward', 'clock moved back'];
 
 class Site {
   kills = 0;
   #hours = 0;
-  /** By server: the span of the edition that it has. */
+  /** By server: the spans of the editions that it has had since it started, the newest first. */
   #spans = new Map();
   /** False while it has faults that a round must not end without. */
   mayRest = true;
@@ -52,16 +52,30 @@ class Site {
     return { ...configuration(this.run.outside.listener, this.run.editions.current), database: this.database?.url };
   }
 
-  /** Starts a stopped server on the current edition. Its last calls on the old one have ended by the time it is up. */
-  async startEdited(server) {
-    const head = async () => (await this.database.query('SELECT max(seq) AS seq FROM audit'))[0].seq;
-    const old = this.#spans.get(server);
-    if (old?.edition === this.run.editions.current) return server.start();
+  async #head() {
+    return (await this.database.query('SELECT max(seq) AS seq FROM audit'))[0].seq;
+  }
 
-    this.#spans.set(server, this.run.editions.begin(old ? await head() : 0));
+  /** Starts a stopped server on the current edition. Its last calls on the old ones have ended by the time it is up. */
+  async startEdited(server) {
+    const old = this.#spans.get(server) ?? [];
+    if (old.length === 1 && old[0].edition === this.run.editions.current) return server.start();
+
+    this.#spans.set(server, [this.run.editions.begin(old.length > 0 ? await this.#head() : 0)]);
     await server.start({ config: this.config() });
-    if (old) old.to = await head();
+    for (const span of old) span.to = await this.#head();
     return undefined;
+  }
+
+  /** Edits the configuration of a running server. A call keeps the edition that it began with, so the old span goes on. */
+  async reloadEdited(server) {
+    this.run.editions.edit();
+    this.note('reloads', { server: server.options.env.MODEL_SERVER });
+    this.#spans.get(server).unshift(this.run.editions.begin(await this.#head()));
+    await server.configure({ config: this.config() });
+
+    const { status, stderr } = await server.cli('reload');
+    this.history.expect(status === 0, 'a reload succeeds', stderr);
   }
 
   async moveClock() {
@@ -99,10 +113,16 @@ export class OneServer extends Site {
 
   async fault() {
     if (this.kills % 10 === 7) await this.moveClock();
+    if (this.kills % 8 === 3) await this.#reloadAtWork();
     await sleep(this.random.between(0, this.random.chance(0.1) ? 1000 : 350));
     await this.history.next(this.random.pick(MOMENTS), 100);
     this.#up = this.#restart();
     await this.#up;
+  }
+
+  async #reloadAtWork() {
+    await this.history.next(({ what }) => what === 'attempt', 300);
+    await this.reloadEdited(this.server);
   }
 
   async #restart() {
@@ -200,12 +220,13 @@ export class ThreeServers extends Site {
 
   /** Faults are dealt from a deck, so that a short run has each. */
   async fault() {
-    if (this.#deck.length === 0) this.#deck = ['one', 'one', 'one', 'one', 'one', 'all', 'pause', 'pause', 'fast', 'immediate', 'clock', 'clock', 'clock'];
+    if (this.#deck.length === 0) this.#deck = ['one', 'one', 'one', 'one', 'one', 'all', 'pause', 'pause', 'fast', 'immediate', 'reload', 'clock', 'clock', 'clock'];
     const [card] = this.#deck.splice(this.random.between(0, this.#deck.length - 1), 1);
     this.mayRest ||= this.#deck.length === 0;
     await sleep(this.random.between(200, 1500));
 
     if (card === 'clock') return this.moveClock();
+    if (card === 'reload') return this.reloadEdited(await this.#victim());
     if (card === 'pause') return this.#pause();
     if (card === 'fast' || card === 'immediate') return this.#restartPostgres(card);
     const victims = card === 'all' ? this.servers : [await this.#victim()];

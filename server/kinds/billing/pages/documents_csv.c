@@ -8,7 +8,7 @@
 #include <stdlib.h>
 
 enum {
-    BATCH = 500
+    BATCH = 100 /* a checkpoint waits for the batch to be read, and every write waits with it */
 };
 
 struct csv_stream {
