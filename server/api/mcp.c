@@ -15,6 +15,7 @@
 #define MODERN "2026-07-28"
 #define NEWEST_LEGACY "2025-11-25"
 #define META "io.modelcontextprotocol/"
+#define SERVER_INFO "{\"name\":\"draftd\",\"version\":\"" DRAFTD_VERSION "\"}"
 
 enum rpc_code {
     RPC_PARSE_ERROR = -32700,
@@ -50,36 +51,45 @@ struct rpc {
     const json_t *meta;
 };
 
-/* Sends the envelope, with `value` as its "result" or its "error". */
-static void send_answer(const struct mcp *mcp, unsigned status, const char *key, json_t *value,
-                        struct response *response)
+/* An answer is written piece by piece, as a tool's result is JSON text already. This begins the next member. */
+static struct buffer *member(struct response *response, const char *key)
 {
-    json_auto_t *envelope = json_pack("{s:s, s:O*, s:O}", "jsonrpc", "2.0", "id", mcp->id, key, value);
+    struct buffer *body = &response->body;
 
+    buffer_add_text(body, body->data[body->size - 1] == '{' ? "" : ",");
+    encode_string(body, key, strlen(key));
+    buffer_add_text(body, ":");
+    return body;
+}
+
+static void open_answer(const struct mcp *mcp, unsigned status, struct response *response)
+{
     response->status = status;
     response->content_type = "application/json";
-    encode_json(&response->body, envelope);
+    buffer_add_text(&response->body, "{\"jsonrpc\":\"2.0\"");
+    if (mcp->id)
+        encode_json(member(response, "id"), mcp->id);
 }
 
-static json_t *server_info(void)
+/* Opens the answer and its result, with the members that every modern result has. */
+static void open_result(const struct mcp *mcp, struct response *response)
 {
-    return json_pack("{s:s, s:s}", "name", "draftd", "version", DRAFTD_VERSION);
+    open_answer(mcp, 200, response);
+    buffer_add_text(member(response, "result"), "{");
+    if (mcp->modern) {
+        buffer_add_text(member(response, "resultType"), "\"complete\"");
+        buffer_add_text(member(response, "_meta"), "{\"" META "serverInfo\":" SERVER_INFO "}");
+    }
 }
 
-/*
- * Answers with a result that has these members, after those that every modern result has. It takes
- * `members`.
- */
+/* Answers with a result that has these members. It takes them. */
 static void send_result(const struct mcp *mcp, json_t *members, struct response *response)
 {
-    json_auto_t *result = members;
-
-    if (mcp->modern) {
-        result =
-            json_pack("{s:s, s:{s:o}}", "resultType", "complete", "_meta", META "serverInfo", server_info());
-        json_object_update_new(result, members);
-    }
-    send_answer(mcp, 200, "result", result, response);
+    open_result(mcp, response);
+    each_field(key, value, members)
+        encode_json(member(response, key), value);
+    buffer_add_text(&response->body, "}}");
+    json_decref(members);
 }
 
 /* Answers with a JSON-RPC error, and takes `data`. Returns false. */
@@ -87,7 +97,9 @@ static bool refuse_with(struct rpc *rpc, unsigned status, enum rpc_code code, co
 {
     json_auto_t *error = json_pack("{s:i, s:s, s:o*}", "code", code, "message", text, "data", data);
 
-    send_answer(rpc->mcp, status, "error", error, rpc->response);
+    open_answer(rpc->mcp, status, rpc->response);
+    encode_json(member(rpc->response, "error"), error);
+    buffer_add_text(&rpc->response->body, "}");
     return false;
 }
 
@@ -235,7 +247,7 @@ static void initialize(struct rpc *rpc)
     const char *asked = field_text(rpc->params, "protocolVersion");
 
     introduce(rpc, json_pack("{s:s, s:o}", "protocolVersion", is_offered(asked) ? asked : NEWEST_LEGACY,
-                             "serverInfo", server_info()));
+                             "serverInfo", json_loads(SERVER_INFO, 0, NULL)));
 }
 
 static void discover(struct rpc *rpc)
@@ -386,13 +398,16 @@ static void skim(struct mcp *mcp, const struct message *message)
     mcp->calls_tool = mcp->id && field_is(root, "method", "tools/call");
 }
 
-/* The result is JSON text already. So as not to encode it twice, it is put in before the closing braces. */
-static void add_structured_content(struct buffer *answer, const struct buffer *result)
+/* An error is text alone, as clients check structuredContent against the schema of a success. */
+static void send_outcome(const struct mcp *mcp, const struct call *call, struct response *response)
 {
-    answer->size -= strlen("}}");
-    buffer_add_text(answer, ",\"structuredContent\":");
-    buffer_add(answer, result->data, result->size);
-    buffer_add_text(answer, "}}");
+    open_result(mcp, response);
+    buffer_add_text(member(response, "content"), "[{\"type\":\"text\"");
+    encode_string(member(response, "text"), call->text.data, call->text.size);
+    buffer_add_text(&response->body, "}]");
+    if (call->result)
+        buffer_add(member(response, "structuredContent"), call->text.data, call->text.size);
+    buffer_add_text(member(response, "isError"), call->error.code ? "true}}" : "false}}");
 }
 
 static void respond(void *state, struct call *call, const struct message *message, struct response *response)
@@ -411,18 +426,9 @@ static void respond(void *state, struct call *call, const struct message *messag
         json_t *members = json_pack("{s:b}", "isError", false);
         field_copy(members, call->result, "content", "structuredContent");
         send_result(mcp, members, response);
-        return;
+    } else {
+        send_outcome(mcp, call, response);
     }
-
-    send_result(mcp,
-                json_pack("{s:[{s:s, s:o}], s:b}", "content", "type", "text", "text",
-                          json_stringn_nocheck(call->text.data, call->text.size), "isError",
-                          call->error.code != ERR_NONE),
-                response);
-
-    /* An error is text alone, as clients check structuredContent against the schema of a success. */
-    if (call->result)
-        add_structured_content(&response->body, &call->text);
 }
 
 static void release(void *state)

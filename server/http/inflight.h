@@ -25,7 +25,7 @@ struct loop {
     struct mailbox *mailbox;
     struct pool *pages;
     struct pool *heavy_pages; /* see struct heavy_route */
-    bool on_loopback;
+    const char *loopback_host; /* such as "127.0.0.1:7420", where it listens on loopback */
     bool stopping;    /* no new work is taken */
     bool out_of_time; /* nor is a streamed body continued */
     unsigned suspended;

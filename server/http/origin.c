@@ -90,14 +90,14 @@ static bool host_is_allowed(const char *header, const char *public_url)
     return same_text(place.host, ours.host);
 }
 
-bool origin_check(const struct message *message, const char *public_url, bool on_loopback, struct error *err)
+bool origin_check(const struct message *message, const char *public_url, const char *loopback_host, struct error *err)
 {
     const char *origin = message->headers[HEADER_ORIGIN];
     const char *host = message->headers[HEADER_HOST];
 
     if (origin && !origin_is_allowed(origin, public_url))
         fail(err, ERR_PERMISSION_DENIED, "The Origin header names another site than this server.");
-    else if (on_loopback && host && !host_is_allowed(host, public_url))
+    else if (loopback_host && host && !same_text(host, loopback_host) && !host_is_allowed(host, public_url))
         fail(err, ERR_PERMISSION_DENIED, "The Host header is not a name of this server.");
     else
         return true;

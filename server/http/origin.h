@@ -6,6 +6,6 @@
 
 /*
  * PERMISSION_DENIED unless Origin is absent, the public URL's or this machine's. A server that listens on
- * loopback also refuses a Host that could be a stranger's domain.
+ * loopback, as `loopback_host`, also refuses a Host that could be a stranger's domain.
  */
-bool origin_check(const struct message *message, const char *public_url, bool on_loopback, struct error *err);
+bool origin_check(const struct message *message, const char *public_url, const char *loopback_host, struct error *err);

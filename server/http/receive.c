@@ -179,7 +179,7 @@ static enum MHD_Result receive_head(struct inflight *inflight, const char *metho
 
     choose_taker(inflight);
     if (inflight->surface && inflight->surface->checks_origin &&
-        !origin_check(message, inflight->catalog->config.public_url, loop->on_loopback, &message->refusal))
+        !origin_check(message, inflight->catalog->config.public_url, loop->loopback_host, &message->refusal))
         return refuse(inflight);
 
     admission_join(inflight);

@@ -95,7 +95,7 @@ struct server *server_open(const struct engine *engine, const struct site *site,
         .mailbox = mailbox_new(),
         .pages = pool_new(PAGE_THREADS),
         .heavy_pages = pool_new(HEAVY_THREADS),
-        .on_loopback = listener.on_loopback,
+        .loopback_host = listener.on_loopback ? listener.url + strlen("http://") : NULL,
     };
     STAILQ_INIT(&server->loop.paused);
     crypto_shorthash_keygen(server->loop.request_secret);

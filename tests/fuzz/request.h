@@ -16,7 +16,7 @@ static inline bool request_decode(struct exchange *exchange, const struct surfac
 {
     struct call *call = &exchange->call;
     if (surface->checks_origin &&
-        !origin_check(&exchange->message, call->catalog->config.public_url, true, &call->error))
+        !origin_check(&exchange->message, call->catalog->config.public_url, "127.0.0.1:1", &call->error))
         return false;
 
     auto_free void *state = memory_new(surface->state_size + 1);
