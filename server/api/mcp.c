@@ -51,7 +51,8 @@ struct rpc {
     const json_t *meta;
 };
 
-/* An answer is written piece by piece, as a tool's result is JSON text already. This begins the next member. */
+/* An answer is written piece by piece, as a tool's result is JSON text already. This begins the next member.
+ */
 static struct buffer *member(struct response *response, const char *key)
 {
     struct buffer *body = &response->body;

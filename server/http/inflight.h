@@ -24,10 +24,10 @@ struct loop {
     struct fair_queue *fair_queue;
     struct mailbox *mailbox;
     struct pool *pages;
-    struct pool *heavy_pages; /* see struct heavy_route */
+    struct pool *heavy_pages;  /* see struct heavy_route */
     const char *loopback_host; /* such as "127.0.0.1:7420", where it listens on loopback */
-    bool stopping;    /* no new work is taken */
-    bool out_of_time; /* nor is a streamed body continued */
+    bool stopping;             /* no new work is taken */
+    bool out_of_time;          /* nor is a streamed body continued */
     unsigned suspended;
     STAILQ_HEAD(, inflight) paused; /* those that will be told to come back later, oldest first */
     uint64_t request_count;

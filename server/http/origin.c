@@ -90,7 +90,8 @@ static bool host_is_allowed(const char *header, const char *public_url)
     return same_text(place.host, ours.host);
 }
 
-bool origin_check(const struct message *message, const char *public_url, const char *loopback_host, struct error *err)
+bool origin_check(const struct message *message, const char *public_url, const char *loopback_host,
+                  struct error *err)
 {
     const char *origin = message->headers[HEADER_ORIGIN];
     const char *host = message->headers[HEADER_HOST];
