@@ -1,5 +1,6 @@
 // 5,000 calls of get_operation, each waiting for an operation of its own.
 import { sleep } from '../support/harness.mjs';
+import { indexed } from '../support/search.mjs';
 import { bearer, countRows, cpuSeconds, flood, load, loadCreates, mcpCall, megabytes, raw, startDraftd } from './load.mjs';
 import { judged } from './report.mjs';
 
@@ -17,6 +18,7 @@ async function awaitingOperations(server) {
 export async function waiting(t) {
   const server = await startDraftd(t);
   const operations = await awaitingOperations(server);
+  await indexed(server);
   await server.restart();
 
   // Each connection has answered once before, as an agent's has, so it holds all the memory that it can.
