@@ -1,4 +1,4 @@
-# make bench measures draftd against the peer and prints the table. It takes about twenty minutes.
+# make bench measures draftd against the peer and prints the table. It takes about 25 minutes.
 # BENCH=peer,scale runs only those parts. PUBLISH=1 puts a whole run's figures and chart in docs/.
 
 .PHONY: bench
