@@ -1,4 +1,7 @@
-/* Threads for work that blocks. */
+/*
+ * Threads for work that blocks. A thread holds on to the memory of its largest task, and to its connections.
+ * So tasks go to the first thread that is free, which lets those that only a rush needed stay idle, and end.
+ */
 #include "base/pool.h"
 
 #include "base/clock.h"
@@ -6,8 +9,13 @@
 #include "base/memory.h"
 #include "base/rota.h"
 
+#include <errno.h>
 #include <pthread.h>
 #include <stdlib.h>
+
+enum {
+    IDLE_MS = 5000
+};
 
 struct queued_task {
     void (*run)(void *argument);
@@ -15,40 +23,49 @@ struct queued_task {
     struct turn turn;
 };
 
+enum seat_state {
+    SEAT_EMPTY,
+    SEAT_WORKING,
+    SEAT_IDLE,
+    SEAT_LEFT, /* its thread has ended, and is still to be joined */
+};
+
+/* The place of one thread. */
+struct seat {
+    struct pool *pool;
+    enum seat_state state;
+    pthread_t thread;
+    pthread_cond_t called;
+};
+
 struct pool {
     pthread_mutex_t lock;
-    pthread_cond_t changed;
     struct rota *rota;
-    unsigned unfinished; /* queued or running */
     bool closing;
-    unsigned max_threads;
-    unsigned thread_count;
-    pthread_t threads[];
+    unsigned seat_count;
+    struct seat seats[];
 };
+
+#define each_seat(seat, pool) \
+    for (struct seat *seat = (pool)->seats; seat < (pool)->seats + (pool)->seat_count; seat++)
 
 struct pool *pool_new(unsigned max_threads)
 {
-    struct pool *pool = memory_new(sizeof *pool + max_threads * sizeof(pthread_t));
+    struct pool *pool = memory_new(sizeof *pool + max_threads * sizeof(struct seat));
 
     pthread_mutex_init(&pool->lock, NULL);
-    pthread_cond_init(&pool->changed, NULL);
     pool->rota =
         rota_new((struct rota_limits){.workers_each = (max_threads + 3) / 4, .workers_slow = max_threads});
-    pool->max_threads = max_threads;
+    pool->seat_count = max_threads;
+    each_seat(seat, pool)
+        *seat = (struct seat){.pool = pool, .called = PTHREAD_COND_INITIALIZER};
     return pool;
 }
 
-/* A task that is passed over is taken once a thread ends one of its owner's. */
-static void *serve(void *argument)
+/* With the lock held. A task that is passed over is taken once a thread ends one of its owner's. */
+static void run_tasks(struct pool *pool)
 {
-    struct pool *pool = argument;
-
-    pthread_mutex_lock(&pool->lock);
-    for (struct turn *turn; (turn = rota_next(pool->rota)) || !pool->closing;) {
-        if (!turn) {
-            pthread_cond_wait(&pool->changed, &pool->lock);
-            continue;
-        }
+    for (struct turn *turn; (turn = rota_next(pool->rota));) {
         struct line *line = rota_start(pool->rota, turn);
         struct queued_task *task = CONTAINER_OF(turn, struct queued_task, turn);
 
@@ -60,18 +77,57 @@ static void *serve(void *argument)
         pthread_mutex_lock(&pool->lock);
 
         rota_end(pool->rota, line, used_us);
-        pool->unfinished--;
     }
+}
+
+/* With the lock held. False where the thread is to end, which the first does only when the pool closes. */
+static bool await_call(struct seat *seat)
+{
+    struct pool *pool = seat->pool;
+    struct timespec until = clock_deadline(clock_steady() + IDLE_MS);
+
+    seat->state = SEAT_IDLE;
+    while (seat->state == SEAT_IDLE && !pool->closing) {
+        if (seat == pool->seats)
+            pthread_cond_wait(&seat->called, &pool->lock);
+        else if (pthread_cond_clockwait(&seat->called, &pool->lock, CLOCK_MONOTONIC, &until) == ETIMEDOUT)
+            break;
+    }
+    return seat->state == SEAT_WORKING;
+}
+
+static void *serve(void *argument)
+{
+    struct seat *seat = argument;
+    struct pool *pool = seat->pool;
+
+    pthread_mutex_lock(&pool->lock);
+    do
+        run_tasks(pool);
+    while (await_call(seat));
+    seat->state = SEAT_LEFT;
     pthread_mutex_unlock(&pool->lock);
+    return NULL;
+}
+
+static struct seat *first_seat(struct pool *pool, enum seat_state state)
+{
+    each_seat(seat, pool)
+        if (seat->state == state)
+            return seat;
     return NULL;
 }
 
 /* Where no more threads can be had, the ones that there are take the task later. */
 static void grow(struct pool *pool)
 {
-    if (pthread_create(&pool->threads[pool->thread_count], NULL, serve, pool) == 0) {
-        pool->thread_count++;
-    } else if (pool->thread_count == 0) {
+    for (struct seat *left; (left = first_seat(pool, SEAT_LEFT)); left->state = SEAT_EMPTY)
+        pthread_join(left->thread, NULL);
+
+    struct seat *seat = first_seat(pool, SEAT_EMPTY);
+    if (seat && pthread_create(&seat->thread, NULL, serve, seat) == 0) {
+        seat->state = SEAT_WORKING;
+    } else if (seat == pool->seats) {
         log_error("pool.no_thread", "The system refuses to start a thread.");
         abort();
     }
@@ -89,10 +145,14 @@ void pool_run_for(struct pool *pool, const char *owner, void (*task)(void *argum
     *queued = (struct queued_task){.run = task, .argument = argument};
     pthread_mutex_lock(&pool->lock);
     rota_add(pool->rota, &queued->turn, owner);
-    pool->unfinished++;
-    if (pool->unfinished > pool->thread_count && pool->thread_count < pool->max_threads && !pool->closing)
+
+    struct seat *idle = first_seat(pool, SEAT_IDLE);
+    if (idle) {
+        idle->state = SEAT_WORKING;
+        pthread_cond_signal(&idle->called);
+    } else if (!pool->closing) {
         grow(pool);
-    pthread_cond_signal(&pool->changed);
+    }
     pthread_mutex_unlock(&pool->lock);
 }
 
@@ -103,12 +163,15 @@ void pool_free(struct pool *pool)
 
     pthread_mutex_lock(&pool->lock);
     pool->closing = true;
-    pthread_cond_broadcast(&pool->changed);
+    each_seat(seat, pool) {
+        if (seat->state == SEAT_EMPTY)
+            continue;
+        pthread_cond_signal(&seat->called);
+        pthread_mutex_unlock(&pool->lock);
+        pthread_join(seat->thread, NULL);
+        pthread_mutex_lock(&pool->lock);
+    }
     pthread_mutex_unlock(&pool->lock);
-
-    for (unsigned i = 0; i < pool->thread_count; i++)
-        pthread_join(pool->threads[i], NULL);
-    pthread_cond_destroy(&pool->changed);
     pthread_mutex_destroy(&pool->lock);
     rota_free(pool->rota);
     free(pool);

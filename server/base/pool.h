@@ -1,4 +1,5 @@
-/* Threads for work that blocks. They start as they are needed, up to a limit; further tasks queue. */
+/* Threads for work that blocks. They start as they are needed, up to a limit, and end when they are not.
+ * Further tasks queue. */
 #pragma once
 
 struct pool;
