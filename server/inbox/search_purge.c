@@ -39,7 +39,7 @@ static bool merge(struct context *cx, int pages, struct error *err)
     json_auto_t *after = before && tx_run(cx->tx, &sql_search_merge, params, err)
                              ? tx_row(cx->tx, &sql_search_count_changes, NULL, err)
                              : NULL;
-    if (!after)
+    if (!after || !tx_run(cx->tx, &sql_search_drop_levels, NULL, err))
         return false;
 
     bool finished = field_int(after, "changes") - field_int(before, "changes") < 2;

@@ -9,20 +9,24 @@ import { HOUR, onEnd, prepareServer, sleep, temporaryDirectory, until, unusedPor
 import { startCluster } from '../support/postgres.mjs';
 import { upstreamCommand } from '../support/upstreams.mjs';
 import { EDIT_COUNTS } from './editions.mjs';
-import { LEASE_SECONDS, configuration } from './organisation.mjs';
+import { LEASE_SECONDS, TIMEOUT_SECONDS, configuration } from './organisation.mjs';
 import { send } from './surfaces.mjs';
 
 /** The clock stays within these hours of the truth, so that a day's caps and a sign-in last a whole run. */
 const CLOCK_HOURS = [-2, -1, 0, 1, 2];
 const SURROUNDINGS = [...EDIT_COUNTS, 'reloads', 'clock moved forward', 'clock moved back'];
+const MOST_IDLE_KILLS = 200;
 
 class Site {
   kills = 0;
+  #idleKills = 0;
   #hours = 0;
   /** By server: the spans of the editions that it has had since it started, the newest first. */
   #spans = new Map();
   /** False while it has faults that a round must not end without. */
   mayRest = true;
+  /** The events of the log that no fault excuses. */
+  bugs = ['call.internal'];
 
   constructor(run, random) {
     Object.assign(this, { run, random, history: run.history });
@@ -38,12 +42,14 @@ class Site {
     const { MODEL_SERVER: name } = server.options.env;
     this.note('kills', { server: name });
     this.kills++;
-    if (this.attemptAt(name)) this.history.count('faults', 'kills during an attempt');
+    this.#idleKills = this.attemptAt(name) ? 0 : this.#idleKills + 1;
+    if (this.#idleKills === 0) this.history.count('faults', 'kills during an attempt');
+    this.history.expect(this.#idleKills < MOST_IDLE_KILLS, 'the work goes on', `No attempt was under way at ${MOST_IDLE_KILLS} kills in a row`);
     await server.kill();
 
     for (const { event, level, ...line } of server.events.filter(({ level }) => level !== 'info')) {
       this.history.add('log', { server: name, event, level, line });
-      this.history.expect(event !== 'call.internal', 'the server logs no bug', JSON.stringify(line));
+      this.history.expect(!this.bugs.includes(event), 'the server logs no bug', JSON.stringify(line));
     }
     server.log = '';
   }
@@ -95,6 +101,7 @@ const MOMENTS = [() => true, () => true, ({ what, write }) => what === 'answer' 
 
 export class OneServer extends Site {
   requires = ['kills', 'kills during an attempt', 'kills while starting', ...SURROUNDINGS];
+  bugs = ['call.internal', 'store.error'];
   #up;
 
   async start(t) {
@@ -113,6 +120,8 @@ export class OneServer extends Site {
 
   async fault() {
     if (this.kills % 10 === 7) await this.moveClock();
+    // Each start waits anew for the timeout of an attempt that was cut off, so some servers must outlive that.
+    if (this.kills % 40 === 39) await sleep(TIMEOUT_SECONDS * 1000 + 1500);
     if (this.kills % 8 === 3) await this.#reloadAtWork();
     await sleep(this.random.between(0, this.random.chance(0.1) ? 1000 : 350));
     await this.history.next(this.random.pick(MOMENTS), 100);

@@ -63,6 +63,10 @@ export function errandsAt(server) {
     PDFs: [2000, async () => answers(200, server.http('GET', `${new URL((await issuedInvoice(agent, admin)).result.url).pathname}/pdf`))],
     erasures: [2000, async () => command('erase', (await reject(admin, await submittedInvoice(agent))).draft_id)],
     reloads: [3000, () => command('reload')],
+    crowds: [20_000, async () => {
+      const visitors = await Promise.all(Array.from({ length: 16 }, () => signIn(server, admin)));
+      await Promise.all(visitors.flatMap((visitor) => [visitor.open('/'), visitor.open('/invoices')]));
+    }],
     exports: [20_000, () => answers(200, admin.http('GET', '/v1/invoices.csv'))],
   };
 }

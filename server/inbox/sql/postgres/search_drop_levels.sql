@@ -1,0 +1,2 @@
+-- Only FTS5 has levels.
+SELECT 1 AS unused
