@@ -102,8 +102,8 @@ serverTest('exporting 100,000 invoices keeps memory flat and holds up no other c
   for await (const chunk of download) {
     bytes += chunk.length;
     rows += chunk.filter((byte) => byte === 0x0a).length;
-    if (rows > 2000 && !early) {
-      // The export is under way, and its reader has stalled.
+    if (rows > 10_000 && !early) {
+      // The export is under way, the caches have filled, and its reader has stalled.
       assert.equal((await issue(server)).invoice_number, 'INV-000002');
       early = await peakMegabytes(server);
     }
@@ -112,5 +112,5 @@ serverTest('exporting 100,000 invoices keeps memory flat and holds up no other c
   const [size, growth] = [bytes / 2 ** 20, (await peakMegabytes(server)) - early];
   t.diagnostic(`${size.toFixed(0)} MiB exported; the peak was ${early.toFixed(1)} MiB early on, and grew by ${growth.toFixed(1)} MiB`);
   assert.equal(rows, 100_000);
-  assert.ok(growth < size / 2, `Memory grew by ${growth} MiB for a file of ${size} MiB`);
+  assert.ok(growth < size / 3, `Memory grew by ${growth} MiB for a file of ${size} MiB`);
 });
