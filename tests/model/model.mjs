@@ -116,12 +116,12 @@ export class Model {
     return fits;
   }
 
-  /** What surely had no effect is given back: it never started, or a person ruled it out. */
+  /** What surely had no effect is given back: it went stale while it waited for an attempt, or a person ruled it out. */
   #fitsBudget(operation) {
     if (!operation.rule.budgeted) return false;
     const approved = listAt(this.#budgeted, operation.agent);
     const counts = ({ state, states, resolved }) =>
-      !isDone(state) || state === 'succeeded' || (state === 'failed' && states.includes('running') && !resolved);
+      !isDone(state) || state === 'succeeded' || (state === 'failed' && ['running', 'outcome_unknown'].includes(states.at(-2)) && !resolved);
     const sum = [...approved.filter(counts), operation].reduce((total, { draft }) => total + amountOf(draft.content), 0);
     if (sum <= BUDGET) approved.push(operation);
     this.history.count('policy', sum <= BUDGET ? 'approved under a budget' : 'kept for a person by a budget');
