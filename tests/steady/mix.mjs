@@ -1,9 +1,9 @@
 // A server with a little of everything, and the errands that its users run over and over.
 import assert from 'node:assert/strict';
-import { join } from 'node:path';
+import { echoServer } from '../bench/gateway.mjs';
 import { submittedChangeset } from '../support/changesets.mjs';
 import { kindWith } from '../support/executors.mjs';
-import { ROOT, TRANSPORTS, approve, invoice, issuedInvoice, newKey, reject, sleep, startReceiver, submitted, submittedInvoice } from '../support/harness.mjs';
+import { TRANSPORTS, approve, invoice, issuedInvoice, newKey, reject, sleep, startReceiver, submitted, submittedInvoice } from '../support/harness.mjs';
 import { signIn } from '../support/pages.mjs';
 import { awaitOutcome, runWrite, startWithUpstreams } from '../support/upstreams.mjs';
 import { openWire } from '../support/wire.mjs';
@@ -19,7 +19,7 @@ export async function startMixedServer(t) {
     policy: [{ kind: 'echo_*', when: { 'content.text': { pattern: 'secret' } }, deny: true }],
     notify: [{ url: outside.url }],
   };
-  return startWithUpstreams(t, { echo: { command: [process.execPath, join(ROOT, 'tests/bench/peer/echo-server.mjs'), '1'] } }, { config });
+  return startWithUpstreams(t, { echo: { command: echoServer(1) } }, { config });
 }
 
 const succeeds = async (operation) => assert.equal((await operation).state, 'succeeded');
