@@ -1,6 +1,6 @@
 // The processor time that it takes to end 10,000 operations at once, against 1,000, in each way that they can.
 import assert from 'node:assert/strict';
-import { readFileSync, readdirSync } from 'node:fs';
+import { readFile, readdir } from 'node:fs/promises';
 import { kindWith, newSecret } from '../support/executors.mjs';
 import { PROGRAM, reaches, run, startReceiver, submitted, submittedInvoice, until } from '../support/harness.mjs';
 import { seedOperations } from '../support/seed.mjs';
@@ -10,10 +10,19 @@ import { median, ratio } from './report.mjs';
 const ROUNDS = 3;
 const PATIENCE_MS = 600_000;
 
-/** Of all its threads, none of which ends while it serves. /proc/PID/stat counts only hundredths of a second. */
-function cpuMilliseconds({ pid }) {
-  const threads = readdirSync(`/proc/${pid}/task`);
-  return threads.reduce((sum, id) => sum + parseInt(readFileSync(`/proc/${pid}/task/${id}/schedstat`, 'utf8')) / 1e6, 0);
+/**
+ * Returns a function that gives a server's processor time in ms. /proc/PID/stat counts only hundredths of a second, so it adds up
+ * the threads. Call it often: it remembers those that have ended since, which they do only after some idle seconds.
+ */
+function cpuMeter({ pid }) {
+  const spent = new Map();
+  return async () => {
+    for (const id of await readdir(`/proc/${pid}/task`)) {
+      const figures = await readFile(`/proc/${pid}/task/${id}/schedstat`, 'utf8').catch(() => null);
+      if (figures) spent.set(id, parseInt(figures) / 1e6);
+    }
+    return [...spent.values()].reduce((sum, ms) => sum + ms, 0);
+  };
 }
 
 /** Resolves to the command's own processor time. */
@@ -48,10 +57,12 @@ async function cost(t, config, { first, changes, before, after, state }, count) 
   if (before) await server.sql(before);
 
   await server.start();
+  const cpuMilliseconds = cpuMeter(server);
   const command = (await after?.(server)) ?? 0;
   const left = `SELECT 1 FROM operations WHERE id LIKE 'op_copy%' AND state <> '${state}' LIMIT 1`;
-  await until(async () => (await server.sql(left)).length === 0, `${count} to be ${state}`, PATIENCE_MS);
-  const spent = cpuMilliseconds(server) + command;
+  const allEnded = () => cpuMilliseconds().then(async () => (await server.sql(left)).length === 0);
+  await until(allEnded, `${count} to be ${state}`, PATIENCE_MS);
+  const spent = (await cpuMilliseconds()) + command;
   await server.stop();
   return spent;
 }

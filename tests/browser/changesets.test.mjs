@@ -31,6 +31,7 @@ test('a changeset is approved with one press, and its page then says how far it 
   await assertUsableAtAnyWidth('waiting');
 
   await page.getByRole('button', { name: /^Approve/ }).click();
+  await page.locator('form[action$="/approve"]').waitFor({ state: 'detached' });
   await reaches(agent, operation, 'failed');
   await page.reload();
   assert.match(await page.locator('main').innerText(), /Step 3 of 4 failed\. 2 steps were done.*Never ran/s);

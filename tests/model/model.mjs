@@ -116,12 +116,12 @@ export class Model {
     return fits;
   }
 
-  /** What surely had no effect is given back: it went stale while it waited for an attempt, or a person ruled it out. */
+  /** What surely had no effect is given back, and so is what a person ruled out. */
   #fitsBudget(operation) {
     if (!operation.rule.budgeted) return false;
     const approved = listAt(this.#budgeted, operation.agent);
-    const counts = ({ state, states, resolved }) =>
-      !isDone(state) || state === 'succeeded' || (state === 'failed' && ['running', 'outcome_unknown'].includes(states.at(-2)) && !resolved);
+    const counts = ({ id, state, resolved }) =>
+      !isDone(state) || state === 'succeeded' || (state === 'failed' && !resolved && !this.#failedWithoutEffect(id));
     const sum = [...approved.filter(counts), operation].reduce((total, { draft }) => total + amountOf(draft.content), 0);
     if (sum <= BUDGET) approved.push(operation);
     this.history.count('policy', sum <= BUDGET ? 'approved under a budget' : 'kept for a person by a budget');
@@ -174,10 +174,12 @@ export class Model {
     }
     if (draft.kind === 'deployment') return false;
     if (twin.state === 'succeeded') return !this.#isCreditedInFull(twin);
-    if (twin.state !== 'failed' || (twin.resolved && descends)) return false;
+    return twin.state === 'failed' && !(twin.resolved && descends) && !this.#failedWithoutEffect(twin.id);
+  }
 
-    const { code, detail } = this.records.operations.get(twin.id).failure;
-    return code !== 'STALE' && !detail.startsWith('Nothing was done');
+  #failedWithoutEffect(id) {
+    const { code, detail } = this.records.operations.get(id).failure;
+    return code === 'STALE' || detail.startsWith('Nothing was done');
   }
 
   /** The drafts that this one replaces in turn, nearest first. */
