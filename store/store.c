@@ -1,10 +1,11 @@
-/* The open store: its queues, the threads that serve them, the spare connections, and signals. */
+/* The open store: its queues, the threads that serve them, and signals. */
 #include "store/store.h"
 
 #include "base/clock.h"
 #include "store/batch.h"
 #include "store/migrate.h"
 #include "store/reads.h"
+#include "store/spares.h"
 #include "store/thread.h"
 #include "store/tx.h"
 
@@ -13,8 +14,7 @@
 #include <stdlib.h>
 
 enum {
-    SPARES = 8,        /* connections for store_read_now, opened as they are needed */
-    WRITE_BATCH = 256, /* jobs under one commit */
+    WRITE_BATCH = 256 /* jobs under one commit */
 };
 
 struct queue {
@@ -27,7 +27,7 @@ struct queue {
 struct worker {
     struct tx tx;
     pthread_t thread;
-    bool busy; /* a spare that is lent out, or a thread that was started */
+    bool started;
 };
 
 struct store {
@@ -35,12 +35,11 @@ struct store {
     struct job prelude;
     struct worker writer;
     struct worker readers[READERS];
-    struct worker spares[SPARES];
+    struct spares spares;
 
-    pthread_mutex_t mutex; /* guards the rest, and each spare's `busy` */
+    pthread_mutex_t mutex; /* guards the rest */
     struct reads reads;
     struct queue writes;
-    pthread_cond_t spare_returned;
     pthread_cond_t drained;
     bool stopping;
     uint64_t signals;
@@ -167,34 +166,15 @@ bool store_write_now(struct store *store, store_work *work, void *argument, stru
     return errand.ok;
 }
 
-static struct worker *borrow_spare(struct store *store)
-{
-    pthread_mutex_lock(&store->mutex);
-    for (;;) {
-        for (struct worker *spare = store->spares; spare < store->spares + SPARES; spare++) {
-            if (!spare->busy) {
-                spare->busy = true;
-                pthread_mutex_unlock(&store->mutex);
-                return spare;
-            }
-        }
-        pthread_cond_wait(&store->spare_returned, &store->mutex);
-    }
-}
-
 bool store_read_now(struct store *store, store_work *work, void *argument, struct error *err)
 {
-    struct worker *spare = borrow_spare(store);
-    bool ok = tx_begin(&spare->tx, err);
+    struct tx *tx = spares_borrow(&store->spares);
+    bool ok = tx_begin(tx, err);
     if (ok) {
-        ok = tx_work(&spare->tx, work, argument, err);
-        tx_rollback(&spare->tx);
+        ok = tx_work(tx, work, argument, err);
+        tx_rollback(tx);
     }
-
-    pthread_mutex_lock(&store->mutex);
-    spare->busy = false;
-    pthread_cond_signal(&store->spare_returned);
-    pthread_mutex_unlock(&store->mutex);
+    spares_return(&store->spares, tx);
     return ok;
 }
 
@@ -247,23 +227,21 @@ static struct store *store_new(const char *directory, const char *url, enum stor
         .writer.tx = {.database = &store->database, .writes = true},
         .mutex = PTHREAD_MUTEX_INITIALIZER,
         .writes.filled = PTHREAD_COND_INITIALIZER,
-        .spare_returned = PTHREAD_COND_INITIALIZER,
         .drained = PTHREAD_COND_INITIALIZER,
         .signalled = PTHREAD_COND_INITIALIZER,
     };
     reads_init(&store->reads, &store->mutex, store_is_shared(store));
     for (int i = 0; i < READERS; i++)
         store->readers[i].tx.database = &store->database;
-    for (int i = 0; i < SPARES; i++)
-        store->spares[i].tx.database = &store->database;
+    spares_init(&store->spares, &store->database);
     return store;
 }
 
 static bool start(struct worker *worker, struct error *err)
 {
-    worker->busy =
+    worker->started =
         store_start_thread(&worker->thread, worker->tx.writes ? serve_writes : serve_reads, &worker->tx, err);
-    return worker->busy;
+    return worker->started;
 }
 
 struct store *store_open(const char *directory, const char *url, enum store_mode mode, struct error *err)
@@ -284,7 +262,7 @@ struct store *store_open(const char *directory, const char *url, enum store_mode
 
 static void stop(struct worker *worker)
 {
-    if (worker->busy)
+    if (worker->started)
         pthread_join(worker->thread, NULL);
     tx_disconnect(&worker->tx);
 }
@@ -304,8 +282,7 @@ void store_close(struct store *store)
     pthread_mutex_unlock(&store->mutex);
 
     /* The writer goes last: SQLite's last connection folds the WAL into the file. */
-    for (int i = 0; i < SPARES; i++)
-        tx_disconnect(&store->spares[i].tx);
+    spares_close(&store->spares);
     for (int i = 0; i < READERS; i++)
         stop(&store->readers[i]);
     stop(&store->writer);

@@ -2,6 +2,7 @@
 #include "base/memory.h"
 
 #include <jansson.h>
+#include <mimalloc.h>
 #include <sodium.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -27,6 +28,15 @@ void memory_init(void)
     json_object_seed(0);
     if (sodium_init() < 0)
         abort();
+}
+
+/* A build with sanitizers has their allocator instead. */
+#pragma weak mi_collect
+
+void memory_give_back(void)
+{
+    if (mi_collect)
+        mi_collect(true);
 }
 
 void memory_release(void *pointer_to_pointer)

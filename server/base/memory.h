@@ -15,6 +15,9 @@ void memory_release(void *pointer_to_pointer);
 /* Makes jansson abort on exhaustion too, and seeds it and libsodium. Call before any thread starts. */
 void memory_init(void);
 
+/* Returns to the system what this thread, and those that have ended, hold unused. */
+void memory_give_back(void);
+
 void *memory_new(size_t size); /* zeroed */
 void *memory_resize(void *block, size_t size);
 char *memory_copy(const char *text);                 /* NULL gives NULL */

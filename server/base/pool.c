@@ -80,6 +80,11 @@ static void run_tasks(struct pool *pool)
     }
 }
 
+static bool is_waiting(const struct seat *seat)
+{
+    return seat->state == SEAT_IDLE && !seat->pool->closing;
+}
+
 /* With the lock held. False where the thread is to end, which the first does only when the pool closes. */
 static bool await_call(struct seat *seat)
 {
@@ -87,12 +92,17 @@ static bool await_call(struct seat *seat)
     struct timespec until = clock_deadline(clock_steady() + IDLE_MS);
 
     seat->state = SEAT_IDLE;
-    while (seat->state == SEAT_IDLE && !pool->closing) {
-        if (seat == pool->seats)
-            pthread_cond_wait(&seat->called, &pool->lock);
-        else if (pthread_cond_clockwait(&seat->called, &pool->lock, CLOCK_MONOTONIC, &until) == ETIMEDOUT)
+    while (is_waiting(seat))
+        if (pthread_cond_clockwait(&seat->called, &pool->lock, CLOCK_MONOTONIC, &until) == ETIMEDOUT)
             break;
+
+    if (is_waiting(seat)) {
+        pthread_mutex_unlock(&pool->lock);
+        memory_give_back();
+        pthread_mutex_lock(&pool->lock);
     }
+    while (is_waiting(seat) && seat == pool->seats)
+        pthread_cond_wait(&seat->called, &pool->lock);
     return seat->state == SEAT_WORKING;
 }
 

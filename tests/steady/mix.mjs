@@ -8,8 +8,10 @@ import { signIn } from '../support/pages.mjs';
 import { awaitOutcome, runWrite, startWithUpstreams } from '../support/upstreams.mjs';
 import { openWire } from '../support/wire.mjs';
 
-export async function startMixedServer(t) {
+/** `onRequest` is called for each notification and each call of a URL. */
+export async function startMixedServer(t, onRequest) {
   const outside = await startReceiver(t, () => {
+    onRequest();
     outside.requests.length = 0;
   });
   const config = {

@@ -3,49 +3,52 @@ import assert from 'node:assert/strict';
 import { readdirSync } from 'node:fs';
 import test from 'node:test';
 import { megabytes } from '../bench/load.mjs';
-import { median } from '../bench/report.mjs';
-import { sleep } from '../support/harness.mjs';
+import { sleep, until } from '../support/harness.mjs';
 import { errandsAt, startMixedServer } from './mix.mjs';
 
-const PERIODS = 30;
-const EARLY_PERIOD = 5;
-const SAMPLES = 60;
+const PERIODS = 6;
 const PERIOD_MS = (Number(process.env.MINUTES) * 60_000) / PERIODS;
 
-/** Calls come and go, so a figure may differ by this share of it. */
-const TOLERANCE = 0.05;
+/** Longer than an idle thread or client connection lasts. */
+const REST_MS = 8000;
+const MEMORY_TOLERANCE = 0.05;
 
-const MEASURES = {
-  MB: (server) => megabytes(server, 'VmRSS'),
-  descriptors: ({ pid }) => readdirSync(`/proc/${pid}/fd`).length,
-  threads: ({ pid }) => readdirSync(`/proc/${pid}/task`).length,
-};
-
-/** The median of each measure over one period. */
-async function watch(server) {
-  const samples = Object.fromEntries(Object.keys(MEASURES).map((name) => [name, []]));
-  for (let taken = 0; taken < SAMPLES; taken++) {
-    await sleep(PERIOD_MS / SAMPLES);
-    for (const [name, measure] of Object.entries(MEASURES)) samples[name].push(measure(server));
+/** Runs all errands side by side for one period, and adds how often each ran to `runs`. */
+async function work(t, errands, runs) {
+  const end = Date.now() + PERIOD_MS;
+  async function repeat([name, [pauseMs, errand]]) {
+    while (Date.now() < end && !t.signal.aborted) {
+      await errand();
+      runs[name] = (runs[name] ?? 0) + 1;
+      await sleep(Math.min(pauseMs, end - Date.now()));
+    }
   }
-  return Object.fromEntries(Object.entries(samples).map(([name, values]) => [name, Math.round(median(values) * 10) / 10]));
+  await Promise.all(Object.entries(errands).map(repeat));
+}
+
+function heldBy(server) {
+  const count = (what) => readdirSync(`/proc/${server.pid}/${what}`).length;
+  return { MB: Number(megabytes(server, 'VmRSS').toFixed(1)), descriptors: count('fd'), threads: count('task') };
 }
 
 test('memory and descriptors do not grow under a mixed load', async (t) => {
   assert.ok(PERIOD_MS > 0, 'MINUTES is a number above 0');
-  const server = await startMixedServer(t);
-  const [periods, runs] = [[], {}];
-  const goesOn = () => periods.length < PERIODS && !t.signal.aborted;
+  let activeAt;
+  const server = await startMixedServer(t, () => (activeAt = Date.now()));
+  const [errands, held, runs] = [errandsAt(server), [], {}];
 
-  async function repeat([name, [pauseMs, errand]]) {
-    for (runs[name] = 0; goesOn(); runs[name]++) await errand().then(() => sleep(pauseMs));
+  for (let period = 1; period <= PERIODS; period++) {
+    await work(t, errands, runs);
+
+    // Calls and notifications in flight hold memory and sockets, which vary from one moment to the next.
+    activeAt = Date.now();
+    await until(() => Date.now() > activeAt + REST_MS, 'the server to come to rest', PERIOD_MS + 2 * REST_MS);
+    held.push(heldBy(server));
+    console.log(period, held.at(-1));
   }
-  async function keepWatch() {
-    while (goesOn()) console.log(periods.push(await watch(server)), periods.at(-1));
-  }
-  await Promise.all([keepWatch(), ...Object.entries(errandsAt(server)).map(repeat)]);
   console.log(runs);
 
-  const [early, last] = [periods[EARLY_PERIOD - 1], periods.at(-1)];
-  for (const name of ['MB', 'descriptors']) assert.ok(last[name] <= early[name] * (1 + TOLERANCE), `${name}: ${early[name]}, and then ${last[name]}`);
+  const [first, last] = [held[0], held.at(-1)];
+  assert.ok(last.MB <= first.MB * (1 + MEMORY_TOLERANCE), `${first.MB} MB, and then ${last.MB}`);
+  assert.ok(last.descriptors <= first.descriptors, `${first.descriptors} descriptors, and then ${last.descriptors}`);
 });

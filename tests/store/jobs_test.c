@@ -222,6 +222,49 @@ static void a_read_is_one_snapshot_and_cannot_write(void **state)
     assert_settings(site, "[{\"name\":\"a\"}]");
 }
 
+/* Two reads of one thread, the second inside the first, so that each needs a connection. */
+struct nested_reads {
+    struct store *store;
+    const struct tx *outer, *inner;
+    bool ok;
+};
+
+static bool read_inside(struct tx *tx, void *argument, struct error *err)
+{
+    struct nested_reads *reads = argument;
+    if (reads->outer) {
+        reads->inner = tx;
+        return true;
+    }
+    reads->outer = tx;
+    return store_read_now(reads->store, read_inside, reads, err);
+}
+
+static void *read_nested(void *argument)
+{
+    struct nested_reads *reads = argument;
+    auto_error err = {0};
+    reads->ok = store_read_now(reads->store, read_inside, reads, &err);
+    return NULL;
+}
+
+static void a_thread_that_ends_closes_the_spare_connections_but_one(void **state)
+{
+    const struct site *site = *state;
+
+    /* The second time, it is opened again. */
+    for (int round = 0; round < 2; round++) {
+        struct nested_reads reads = {.store = site->store};
+        pthread_t thread;
+        assert_int_equal(pthread_create(&thread, NULL, read_nested, &reads), 0);
+        pthread_join(thread, NULL);
+
+        assert_true(reads.ok);
+        assert_non_null(reads.outer->connection);
+        assert_null(reads.inner->connection);
+    }
+}
+
 /* A job that writes a row and then reads it, over and over, by queueing itself from `done`. */
 struct shuttle {
     struct job job;
@@ -402,6 +445,7 @@ int main(void)
         ON_BOTH(a_failed_batch_refuses_every_job_and_is_remembered),
         ON_SQLITE(a_full_disk_in_the_middle_of_a_batch_undoes_all_of_it),
         ON_BOTH(a_read_is_one_snapshot_and_cannot_write),
+        ON_BOTH(a_thread_that_ends_closes_the_spare_connections_but_one),
         ON_BOTH(reads_see_earlier_writes_and_closing_waits_for_requeued_jobs),
         ON_BOTH(a_signal_is_not_missed_by_a_later_wait),
         ON_POSTGRES(a_signal_reaches_another_server),

@@ -15,7 +15,7 @@
 enum {
     PAGE_SIZE = 50,
     MOST_SUMMED = 5000,
-    BATCH_SIZE = 500
+    BATCH_SIZE = 100
 };
 
 static void add_amount(json_t *sum, const char *key, struct decimal amount)
