@@ -18,6 +18,7 @@ export async function postgres(t) {
   await cluster.stop();
   await cluster.start({ fsync: 'on', shared_buffers: '128MB' });
   process.env.DRAFTD_TEST_POSTGRES = cluster.url;
+  onEnd(t, () => delete process.env.DRAFTD_TEST_POSTGRES); // Or the harness would try to tidy the cluster once it has gone.
 
   const first = await startDraftd(t, { config: UNLIMITED, database: 'postgres' });
   const three = [first, await first.peer(), await first.peer()];

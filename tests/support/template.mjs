@@ -12,7 +12,7 @@ async function makeTemplate(engine) {
   process.on('exit', () => rmSync(dir, { recursive: true }));
 
   const database = engine === 'postgres' ? await (await import('./postgres.mjs')).createDatabase() : undefined;
-  if (database) process.once('beforeExit', () => database.drop());
+  if (database) process.once('beforeExit', () => process.env.DRAFTD_TEST_POSTGRES && database.drop());
   await writeFile(join(dir, 'config.json'), JSON.stringify({ database: database?.url }));
   return { dir, name: database?.name, tokens: await initialise({ DRAFTD_DATA: dir }) };
 }
