@@ -1,7 +1,7 @@
 // One server and three on one PostgreSQL database, all on this machine, with fsync on.
 import assert from 'node:assert/strict';
 import { onEnd } from '../support/harness.mjs';
-import { startCluster } from '../support/postgres.mjs';
+import { startCluster, useCluster } from '../support/postgres.mjs';
 import { UNLIMITED, countRows, createCall, interleaved, load, mcpCall, startDraftd } from './load.mjs';
 import { reported, spread } from './report.mjs';
 
@@ -17,8 +17,7 @@ export async function postgres(t) {
   onEnd(t, () => cluster.remove());
   await cluster.stop();
   await cluster.start({ fsync: 'on', shared_buffers: '128MB' });
-  process.env.DRAFTD_TEST_POSTGRES = cluster.url;
-  onEnd(t, () => delete process.env.DRAFTD_TEST_POSTGRES); // Or the harness would try to tidy the cluster once it has gone.
+  useCluster(cluster);
 
   const first = await startDraftd(t, { config: UNLIMITED, database: 'postgres' });
   const three = [first, await first.peer(), await first.peer()];

@@ -127,12 +127,25 @@ export function startCluster() {
   return new Cluster().create();
 }
 
-let shared;
+const RUN_CLUSTER_URL = process.env.DRAFTD_TEST_POSTGRES;
+let shared = RUN_CLUSTER_URL;
+
+/** From now on, this process makes its databases in `cluster`. */
+export function useCluster(cluster) {
+  shared = cluster.url;
+}
 
 /** An empty database, { name, url, query(sql), drop() }, in the run's cluster, or else in one for this process. */
 export async function createDatabase(clauses) {
-  shared ??= process.env.DRAFTD_TEST_POSTGRES ?? startCluster().then(({ url }) => url);
+  shared ??= startCluster().then(({ url }) => url);
   return databaseIn(await shared, clauses);
+}
+
+/** A database that lasts as long as this process. Only the run's cluster outlives the process, so only there is it dropped. */
+export async function createProcessDatabase() {
+  const database = await createDatabase();
+  if (shared === RUN_CLUSTER_URL) process.once('beforeExit', database.drop);
+  return database;
 }
 
 if (process.argv[1] === fileURLToPath(import.meta.url)) {

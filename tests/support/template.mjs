@@ -11,8 +11,7 @@ async function makeTemplate(engine) {
   const dir = mkdtempSync(join(tmpdir(), 'draftd-template-'));
   process.on('exit', () => rmSync(dir, { recursive: true }));
 
-  const database = engine === 'postgres' ? await (await import('./postgres.mjs')).createDatabase() : undefined;
-  if (database) process.once('beforeExit', () => process.env.DRAFTD_TEST_POSTGRES && database.drop());
+  const database = engine === 'postgres' ? await (await import('./postgres.mjs')).createProcessDatabase() : undefined;
   await writeFile(join(dir, 'config.json'), JSON.stringify({ database: database?.url }));
   return { dir, name: database?.name, tokens: await initialise({ DRAFTD_DATA: dir }) };
 }
