@@ -72,9 +72,11 @@ struct driver {
     /* Whether another process is serving this database. */
     bool (*is_served)(struct tx *tx);
 
-    /* Upkeep on the writer's connection, between batches, once their callers have been answered. May be NULL.
+    /*
+     * Upkeep on the writer's connection, between batches, once their callers have been answered. If a scrub
+     * is still due, it returns when to call it again, by clock_steady, and else 0. May be NULL.
      */
-    void (*maintain)(struct tx *tx);
+    int64_t (*maintain)(struct tx *tx);
 };
 
 extern const struct driver driver_sqlite, driver_postgres;

@@ -40,6 +40,7 @@ struct store {
     pthread_mutex_t mutex; /* guards the rest */
     struct reads reads;
     struct queue writes;
+    int64_t scrub_at; /* when a scrub that is still due is next tried, or 0 */
     pthread_cond_t drained;
     bool stopping;
     uint64_t signals;
@@ -65,6 +66,29 @@ static struct job *queue_take(struct queue *queue, unsigned most)
     return jobs;
 }
 
+static int64_t maintain(struct tx *tx)
+{
+    const struct driver *driver = tx->database->driver;
+
+    return tx->connection && driver->maintain ? driver->maintain(tx) : 0;
+}
+
+/* Waits for a job, or until a scrub is to be tried again. False once the store is stopping. */
+static bool await_writes(struct store *store)
+{
+    struct queue *queue = &store->writes;
+    struct timespec deadline = clock_deadline(store->scrub_at);
+
+    while (!queue->first && !store->stopping) {
+        pthread_cond_signal(&store->drained);
+        if (!store->scrub_at)
+            pthread_cond_wait(&queue->filled, &store->mutex);
+        else if (pthread_cond_clockwait(&queue->filled, &store->mutex, CLOCK_MONOTONIC, &deadline) != 0)
+            break;
+    }
+    return !store->stopping;
+}
+
 static void *serve_writes(void *argument)
 {
     struct tx *tx = argument;
@@ -72,20 +96,19 @@ static void *serve_writes(void *argument)
     struct queue *queue = &store->writes;
     pthread_setname_np(pthread_self(), "writer");
 
+    /* The last server may have been killed between an erasure and its scrub. */
+    tx->scrub_due = tx->database->mode == STORE_SERVE;
+    int64_t scrub_at = maintain(tx);
+
     pthread_mutex_lock(&store->mutex);
-    while (!store->stopping) {
-        if (!queue->first) {
-            pthread_cond_signal(&store->drained);
-            pthread_cond_wait(&queue->filled, &store->mutex);
-            continue;
-        }
-        struct job *jobs = queue_take(queue, WRITE_BATCH);
+    for (store->scrub_at = scrub_at; await_writes(store); store->scrub_at = scrub_at) {
+        struct job *jobs = queue->first ? queue_take(queue, WRITE_BATCH) : NULL;
         queue->working = true;
         pthread_mutex_unlock(&store->mutex);
 
-        batch_write(tx, &store->prelude, jobs);
-        if (tx->connection && tx->database->driver->maintain)
-            tx->database->driver->maintain(tx);
+        if (jobs)
+            batch_write(tx, &store->prelude, jobs);
+        scrub_at = maintain(tx);
 
         pthread_mutex_lock(&store->mutex);
         queue->working = false;
@@ -194,6 +217,21 @@ void store_await(struct store *store, uint64_t *seen, int64_t timeout_ms)
         continue;
     *seen = store->signals;
     pthread_mutex_unlock(&store->mutex);
+}
+
+bool store_await_scrub(struct store *store, int64_t timeout_ms)
+{
+    struct timespec deadline = clock_deadline(clock_steady() + timeout_ms);
+
+    pthread_mutex_lock(&store->mutex);
+    while (store->writes.working)
+        pthread_cond_wait(&store->drained, &store->mutex);
+    while (store->scrub_at &&
+           pthread_cond_clockwait(&store->drained, &store->mutex, CLOCK_MONOTONIC, &deadline) == 0)
+        continue;
+    bool done = !store->scrub_at;
+    pthread_mutex_unlock(&store->mutex);
+    return done;
 }
 
 void store_wake(struct store *store)

@@ -42,6 +42,9 @@ void store_await(struct store *store, uint64_t *seen, int64_t timeout_ms);
 /* Ends this process's store_await calls, as a signal would. */
 void store_wake(struct store *store);
 
+/* For a command that has erased something: whether its tx_scrub is done, or was within `timeout_ms`. */
+bool store_await_scrub(struct store *store, int64_t timeout_ms);
+
 /* Whether a batch has failed to begin or commit, and none has reached the disk since. */
 bool store_write_failed(struct store *store);
 

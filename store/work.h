@@ -57,7 +57,8 @@ int64_t tx_now(struct tx *tx);
 
 bool tx_writes(const struct tx *tx);
 
-/* This transaction erases something. Once it commits, SQLite empties its log, which holds older copies. */
+/* This transaction erases something. SQLite then empties its log, which holds older copies, as soon as
+ * no reader is in the way. */
 void tx_scrub(struct tx *tx);
 
 /* Once this transaction commits, store_await returns on every server that shares the database. */

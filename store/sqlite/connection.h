@@ -5,6 +5,12 @@
 
 #include <sqlite3.h>
 
+#define APPLICATION_ID 0x64726674 /* "drft", in the file's header */
+
+enum {
+    BUSY_TIMEOUT_MS = 5000
+};
+
 enum control {
     CONTROL_BEGIN,
     CONTROL_COMMIT,
@@ -15,6 +21,13 @@ enum control {
     CONTROLS
 };
 
+/* The database file's methods, with a write of our own. */
+struct sqlite_wipe {
+    sqlite3_io_methods methods;
+    const sqlite3_io_methods *inner;
+    bool on;
+};
+
 struct sqlite_connection {
     sqlite3 *db;
     struct sqlite_prepared *prepared; /* by statement index */
@@ -23,7 +36,10 @@ struct sqlite_connection {
     /* The writer's. */
     bool locked;
     int wal_pages;
-    int checkpoint_at;
+    int checkpoint_at;   /* in pages of the WAL */
+    int64_t scrub_at;    /* a scrub that failed is tried again at this time, by clock_steady */
+    int64_t scrub_pause; /* since the try before */
+    struct sqlite_wipe wipe;
 };
 
 /* Fills `err` from the connection's last failure, and notes whether that ended the transaction. */
@@ -32,6 +48,18 @@ bool sqlite_fail(struct tx *tx, struct error *err);
 struct sqlite_prepared *sqlite_prepared_new(void);
 void sqlite_prepared_free(struct sqlite_prepared *all);
 bool sqlite_query(struct tx *tx, const struct statement *statement, struct query *query, struct error *err);
+
+/*
+ * The writer's checkpoints (checkpoint.c). `claim` says whether one is due, and if so counts it as tried. To
+ * make it takes the write lock. One that a reader blocks is no failure.
+ */
+void sqlite_checkpoint_attach(struct tx *tx);
+bool sqlite_checkpoint_claim(struct tx *tx);
+bool sqlite_checkpoint(struct tx *tx, struct error *err);
+
+/* wipe.c. `prepare` comes before every checkpoint, under the write lock, and returns SQLite's status. */
+void sqlite_wipe_attach(struct sqlite_connection *connection);
+int sqlite_wipe_prepare(struct sqlite_connection *connection);
 
 /* The writer's VFS (gather.c). */
 #define SQLITE_GATHER "draftd"

@@ -1,4 +1,4 @@
-/* The SQLite driver: the file, its connections, transactions and checkpoints. */
+/* The SQLite driver: the file, its connections and their transactions. */
 #include "base/clock.h"
 #include "base/log.h"
 #include "store/lock.h"
@@ -10,24 +10,14 @@
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/param.h>
 #include <unistd.h>
-
-#define APPLICATION_ID 0x64726674 /* "drft", in the file's header */
-
-enum {
-    BUSY_TIMEOUT_MS = 5000,
-    CHECKPOINT_PAGES = 2000, /* calls wait for a checkpoint, so each is kept to some ten milliseconds */
-    CHECKPOINT_WAIT_US = 200,
-    CHECKPOINT_WAITS = 100,
-};
 
 /* A reader's cache is dropped whenever the writer has committed, so only the writer's is worth much memory.
  */
 static const char reader_settings[] = "PRAGMA temp_store = MEMORY; PRAGMA cache_size = -1024";
 
 /* Small pages, as each idempotency key dirties one of its own. The size counts only in a new database. Freed
- * pages are zeroed, so that erased content has no old copy in one. */
+ * rows and pages are zeroed, so that erased content has no old copy there. wipe.c sees to the rest. */
 static const char writer_settings[] =
     "PRAGMA page_size = 2048; PRAGMA temp_store = MEMORY; PRAGMA cache_size = -8192;"
     "PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON;"
@@ -139,26 +129,13 @@ static void sqlite_disconnect(struct tx *tx)
 
     /* Closing may checkpoint, which only the holder of the lock may do. */
     auto_error ignored = {0};
-    if (!tx->writes || !take_lock(tx, &ignored))
+    if (!tx->writes || !take_lock(tx, &ignored) || sqlite_wipe_prepare(connection) != SQLITE_OK)
         sqlite3_db_config(connection->db, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, NULL);
     sqlite3_close(connection->db);
     connection->db = NULL;
     release_lock(tx);
     free(connection);
     tx->connection = NULL;
-}
-
-/* Takes the place of the automatic checkpoint, which would keep a committed batch from its answers. */
-static int note_wal_size(void *argument, sqlite3 *db, const char *schema, int pages)
-{
-    (void)db, (void)schema;
-    struct tx *tx = argument;
-    struct sqlite_connection *connection = tx->connection;
-    tx->stored = true;
-    if (pages < connection->wal_pages)
-        connection->checkpoint_at = CHECKPOINT_PAGES;
-    connection->wal_pages = pages;
-    return SQLITE_OK;
 }
 
 static bool connect_once(struct tx *tx, struct error *err)
@@ -168,7 +145,6 @@ static bool connect_once(struct tx *tx, struct error *err)
 
     struct sqlite_connection *connection = tx->connection = memory_new(sizeof *connection);
     connection->prepared = sqlite_prepared_new();
-    connection->checkpoint_at = CHECKPOINT_PAGES;
 
     int flags = SQLITE_OPEN_NOMUTEX | (tx->writes ? SQLITE_OPEN_READWRITE : SQLITE_OPEN_READONLY);
     bool ok = sqlite3_open_v2(tx->database->address, &connection->db, flags,
@@ -176,7 +152,8 @@ static bool connect_once(struct tx *tx, struct error *err)
               sqlite_fail(tx, err);
     if (ok) {
         sqlite3_busy_timeout(connection->db, BUSY_TIMEOUT_MS);
-        sqlite3_wal_hook(connection->db, note_wal_size, tx);
+        if (tx->writes)
+            sqlite_checkpoint_attach(tx);
         ok = (!tx->writes || take_lock(tx, err)) &&
              sqlite_script(tx, tx->writes ? writer_settings : reader_settings, err);
     }
@@ -289,38 +266,17 @@ static bool sqlite_is_served(struct tx *tx)
     return lock_is_served(lock_of(tx));
 }
 
-static int wait_for_readers(void *argument, int waits)
+static int64_t sqlite_maintain(struct tx *tx)
 {
-    (void)argument;
-    usleep(CHECKPOINT_WAIT_US);
-    return waits < CHECKPOINT_WAITS;
-}
-
-/*
- * The WAL starts over only when no reader is using it, which a busy server never sees by chance. So the
- * checkpoint waits for readers, but briefly. Behind a long one, such as a backup, the WAL grows instead, and
- * as all writes wait with each try, the tries come further and further apart.
- */
-static void sqlite_maintain(struct tx *tx)
-{
-    struct sqlite_connection *connection = tx->connection;
-    if (connection->wal_pages < connection->checkpoint_at && !tx->scrub_due)
-        return;
-    connection->checkpoint_at = MAX(CHECKPOINT_PAGES, connection->wal_pages + connection->wal_pages / 4);
-
+    const struct sqlite_connection *connection = tx->connection;
     auto_error err = {0};
-    if (take_lock(tx, &err)) {
-        sqlite3_busy_handler(connection->db, wait_for_readers, NULL);
-        int mode = tx->scrub_due ? SQLITE_CHECKPOINT_TRUNCATE : SQLITE_CHECKPOINT_RESTART;
-        int status = sqlite3_wal_checkpoint_v2(connection->db, NULL, mode, NULL, NULL);
-        tx->scrub_due = false;
-        if (status != SQLITE_OK && status != SQLITE_BUSY)
-            sqlite_fail(tx, &err);
-        sqlite3_busy_timeout(connection->db, BUSY_TIMEOUT_MS);
+
+    if (sqlite_checkpoint_claim(tx)) {
+        if (!take_lock(tx, &err) || !sqlite_checkpoint(tx, &err))
+            log_error("store.error", "checkpoint: %s", err.detail);
         release_lock(tx);
     }
-    if (err.code)
-        log_error("store.error", "checkpoint: %s", err.detail);
+    return tx->scrub_due ? connection->scrub_at : 0;
 }
 
 const struct driver driver_sqlite = {

@@ -158,6 +158,10 @@ class Run {
     const head = this.auditHead ? ['--head', this.auditHead] : [];
     const { status, stdout, stderr } = await this.site.server.cli('audit', 'verify', ...head);
     history.expect(status === 0, 'the audit chain verifies', stdout + stderr);
+    if (!this.site.server.database.url) {
+      const findings = (await this.site.server.sql('PRAGMA integrity_check')).map((row) => row.integrity_check).join('\n');
+      history.expect(findings === 'ok', "SQLite's file is whole", findings);
+    }
     history.count('writes', 'audit records', records.audit.length);
     return accounts;
   }

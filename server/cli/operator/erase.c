@@ -1,9 +1,13 @@
 /* draftd erase. */
 #include "app/retention.h"
 #include "app/startup.h"
+#include "base/clock.h"
 #include "base/command.h"
+#include "store/store.h"
 
 #include <stdio.h>
+
+#define SCRUB_WAIT_MS (5 * SECOND_MS)
 
 static enum exit_status run(const json_t *flags, const json_t *operands)
 {
@@ -14,6 +18,10 @@ static enum exit_status run(const json_t *flags, const json_t *operands)
         return command_refuse(&err);
 
     printf("The content of %s is erased. Backups from before now still hold it.\n", id);
+    if (!store_await_scrub(engine.store, SCRUB_WAIT_MS))
+        fprintf(stderr,
+                "SQLite's files hold an old copy too: a long read, such as a backup, is in the way, or "
+                "the disk failed. Run this command again afterwards to remove it.\n");
     return EXIT_OK;
 }
 

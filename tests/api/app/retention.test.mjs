@@ -1,11 +1,13 @@
 // Retention and `draftd erase`: what goes, what stays, and that the audit chain still holds.
 import assert from 'node:assert/strict';
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
 import { readFile, readdir, stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import { shell } from '../../support/executors.mjs';
 import {
-  DAY, approve, current, inspected, inspectedInvoice, issuedInvoice, newKey, reaches, reject, serverTest, sqliteOnly,
-  submission, submit, submitted, submittedInvoice, until, unusedPort,
+  DAY, approve, current, inspected, inspectedInvoice, issuedInvoice, newKey, onEnd, reaches, reject, serverTest,
+  sqliteOnly, submission, submit, submitted, submittedInvoice, until, unusedPort,
 } from '../../support/harness.mjs';
 import { reviewPath, signIn, words } from '../../support/pages.mjs';
 import { indexed } from '../../support/search.mjs';
@@ -76,6 +78,25 @@ serverTest('erasing leaves no word of the content, and keeps who, when and how i
   assert.equal(shown[0].filter(({ action }) => action === 'draft.erased').length, records.length);
   assert.equal((await server.cli('audit', 'verify', '--head', head)).status, 0);
   if (!server.database.url) await until(async () => (await filesWithMarker(server)).length === 0, 'files without the marker');
+});
+
+serverTest('erase says when a long read keeps an old copy, and a repeat removes it', { ...sqliteOnly, ...options }, async ({ t, server, agent }) => {
+  const { draft_id } = await inspected(agent, 'plain', note());
+  await agent.call('discard_draft', { draft_id });
+  const reader = spawn('sqlite3', ['-init', '/dev/null', '-cmd', '.timeout 60000', join(server.dir, 'draftd.db')]);
+  onEnd(t, () => reader.kill());
+  reader.stdin.write('BEGIN; SELECT count(*) FROM drafts;\n');
+  await once(reader.stdout, 'data');
+
+  const blocked = await server.cli('erase', draft_id);
+  assert.equal(blocked.status, 0);
+  assert.match(blocked.stderr, /old copy.*Run this command again/);
+  assert.notDeepEqual(await filesWithMarker(server), []);
+
+  reader.stdin.end();
+  await once(reader, 'close');
+  const { status, stderr } = await server.cli('erase', draft_id);
+  assert.deepEqual([status, stderr, await filesWithMarker(server)], [0, '', []]);
 });
 
 serverTest('an erased draft’s key still replays, and a repeat is still a duplicate', options, async ({ server, agent, admin }) => {
