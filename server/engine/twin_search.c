@@ -34,7 +34,8 @@ bool twin_same_content(const struct kind *kind, const struct draft *draft, const
 {
     json_auto_t *then = schema_essence(kind->compiled, draft_content(earlier), KEEP_ALL);
     bool edited = kind->definition && !same_text(earlier->definition, draft->definition);
-    json_auto_t *now = schema_essence(kind->compiled, draft_content(draft), edited ? KEEP_STATED : KEEP_ALL);
+    json_auto_t *now =
+        edited ? stated_content(kind, draft) : schema_essence(kind->compiled, draft_content(draft), KEEP_ALL);
     json_auto_t *restated = edited ? likeness_restated(now, then) : NULL;
 
     return restated || json_equal(now, then);

@@ -132,6 +132,23 @@ testsTogether('after an edit', {
     await assertDuplicate(server.agent, await inspected(server.agent, 'refund', { ...CALL, replaces: rejected.draft_id }), rejected);
   },
 
+  'nor does a default that changes between its create and its submit': async (t) => {
+    const server = await startServer(t, { config: refunds() });
+    const rejected = await reject(server.admin, await submitted(server.agent, 'refund', CALL));
+    await server.restart({ config: refunds(EDITS['another default']) });
+    const again = await inspected(server.agent, 'refund', { ...CALL, replaces: rejected.draft_id });
+
+    await server.restart({ config: refunds() });
+    await assertDuplicate(server.agent, again, rejected);
+    await server.restart({ config: refunds(EDITS['a defaulted property taken away']) });
+    await server.agent.refused('submit_refund', submission(again), 'STALE');
+
+    await server.restart({ config: refunds(EDITS['another default']) });
+    const corrected = await inspected(server.agent, 'refund', { ...CALL, amount: '90.00', replaces: again.draft_id });
+    await server.restart({ config: refunds() });
+    assert.equal((await submit(server.agent, corrected)).state, 'awaiting_approval');
+  },
+
   'what the schema would now refuse is stale, at submit and at approval': async (t) => {
     const server = await startServer(t, { config: refunds() });
     const { agent, admin } = server;
