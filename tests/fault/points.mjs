@@ -59,8 +59,16 @@ class Victim {
     return exchange(this, method, path, body, { authorization: `Bearer ${caller.token}` }).catch(() => undefined);
   }
 
+  /** The power may go during a write of the server's own, such as to the search index. The record must be there all the same. */
   async read(caller, path) {
-    const reply = await this.request(caller, 'GET', path);
+    let reply = await this.request(caller, 'GET', path);
+    if (!reply && this.cutsPower && existsSync(this.control)) {
+      this.refusals++;
+      assert.equal(await this.ended, 'SIGKILL');
+      await rm(this.control);
+      await this.start();
+      reply = await this.request(caller, 'GET', path);
+    }
     assert.equal(reply?.status, 200, `GET ${path}: ${reply?.text}`);
     return reply.body;
   }
