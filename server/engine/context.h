@@ -23,6 +23,8 @@ struct context {
     const char *tool;
     const json_t *arguments;
 
+    json_t *lapsed; /* in a tool's write: a list of the operations that it found lapsed (lapse.h) */
+
     bool moves_steps;      /* a parent's kind makes the moves, so it need not be told of them (parent.h) */
     bool approves_at_once; /* the caller also approves what it submits, so nobody is asked to */
 };
@@ -35,5 +37,6 @@ static inline struct context context_of_server(const struct context *cx)
                             .tx = cx->tx,
                             .now = cx->now,
                             .actor = SERVER_ACTOR,
-                            .via = "server"};
+                            .via = "server",
+                            .lapsed = cx->lapsed};
 }

@@ -55,6 +55,17 @@ static bool follow_revocations(struct context *cx, struct operation *operation, 
     return true;
 }
 
+static bool store_lapse(struct context *server, struct operation *operation, struct error *err)
+{
+    if (operation->restored)
+        return doubt(server, operation, err);
+    if (!state_is_unstarted(operation->state))
+        return true;
+    if (operation->expires_at <= server->now)
+        return expire(server, operation, err);
+    return follow_revocations(server, operation, err);
+}
+
 bool lapse_apply(struct context *cx, struct operation *operation, struct error *err)
 {
     if (state_is_settled(operation->state))
@@ -65,13 +76,13 @@ bool lapse_apply(struct context *cx, struct operation *operation, struct error *
         return true;
 
     struct context server = cx->caller ? context_of_server(cx) : *cx;
-    if (operation->restored)
-        return doubt(&server, operation, err);
-    if (!state_is_unstarted(operation->state))
-        return true;
-    if (operation->expires_at <= cx->now)
-        return expire(&server, operation, err);
-    return follow_revocations(&server, operation, err);
+    enum state found_in = operation->state;
+    if (!store_lapse(&server, operation, err))
+        return false;
+
+    if (cx->lapsed && operation->state != found_in)
+        json_array_append_new(cx->lapsed, json_pack("{s:s}", "id", operation->id));
+    return true;
 }
 
 /* Each is read afresh, since ending one may change another. */
@@ -83,6 +94,14 @@ static bool apply_to_listed(struct context *cx, void *rows, struct error *err)
             return false;
     }
     return true;
+}
+
+bool lapse_apply_again(const struct context *cx, struct error *err)
+{
+    struct context server = context_of_server(cx);
+
+    server.lapsed = NULL;
+    return apply_to_listed(&server, cx->lapsed, err);
 }
 
 bool lapse_expire_batch(struct context *cx, struct error *err)

@@ -16,6 +16,12 @@
  */
 bool lapse_apply(struct context *cx, struct operation *operation, struct error *err);
 
+/*
+ * A write that is refused is undone, and so are the lapses that it stored, though its refusal may tell of
+ * them. This stores those of `cx->lapsed` again, in a later transaction.
+ */
+bool lapse_apply_again(const struct context *cx, struct error *err);
+
 /* Expires one batch of the operations whose time has run out. */
 bool lapse_expire_batch(struct context *cx, struct error *err);
 

@@ -15,7 +15,8 @@ void call_release(struct call *call)
     if (call->progress) {
         draft_clear(&call->progress->work.draft);
         json_decref(call->progress->sent);
-        error_clear(&call->progress->denial);
+        json_decref(call->progress->work.cx.lapsed);
+        error_clear(&call->progress->refusal);
         free(call->progress);
     }
     json_decref(call->arguments);

@@ -9,12 +9,12 @@ struct call;
 
 /* Every call is admitted and answered. Which stages lie between depends on its tool. */
 enum call_stage {
-    CALL_ADMIT,         /* on a reader: who is calling, whether they may, and a read's handler */
-    CALL_PREPARE,       /* on a pool: the executor's `prepare`, for a new draft whose executor has one */
-    CALL_READ_OUTSIDE,  /* in no transaction: the handler of a tool that asks another system */
-    CALL_WRITE,         /* on the writer: the key, the handler and the audit records, in one transaction */
-    CALL_WAIT,          /* a long poll waits, and then reads again */
-    CALL_RECORD_DENIAL, /* on the writer, in a transaction of its own, as the denied call's was undone */
+    CALL_ADMIT,        /* on a reader: who is calling, whether they may, and a read's handler */
+    CALL_PREPARE,      /* on a pool: the executor's `prepare`, for a new draft whose executor has one */
+    CALL_READ_OUTSIDE, /* in no transaction: the handler of a tool that asks another system */
+    CALL_WRITE,        /* on the writer: the key, the handler and the audit records, in one transaction */
+    CALL_WAIT,         /* a long poll waits, and then reads again */
+    CALL_KEEP_REFUSAL, /* on the writer, as the refused call was undone: a denial's record, and lapses */
     CALL_ANSWER,
 };
 
@@ -40,6 +40,6 @@ struct call_progress {
     struct idempotency_key key;
 
     struct long_poll *long_poll; /* from its first wait until it is answered */
-    struct error denial;         /* kept here while it is being recorded */
+    struct error refusal;        /* it waits here during CALL_KEEP_REFUSAL */
     sem_t *answered;             /* for dispatch_now */
 };

@@ -11,6 +11,7 @@
 #include "base/pool.h"
 #include "engine/audit.h"
 #include "engine/drafting.h"
+#include "engine/lapse.h"
 #include "engine/pause.h"
 #include "engine/policy.h"
 #include "executors/executor.h"
@@ -219,6 +220,7 @@ static bool commit(struct call *call, struct error *err)
     if (call->replayed)
         return fail(err, ERR_UNAVAILABLE, "The database lost the first call while its retry was answered.");
 
+    work->cx.lapsed = json_array();
     result = call->hooks.run ? call->hooks.run(work, call->data, err) : call->tool->handler->run(work, err);
     return then_answer(call, result) && idempotency_keep(call, err);
 }
@@ -233,7 +235,19 @@ static bool read_again(struct call *call, struct error *err)
     return authenticate_again(&work->cx, err) && then_answer(call, call->tool->handler->run(work, err));
 }
 
-/* CALL_RECORD_DENIAL */
+/* CALL_KEEP_REFUSAL */
+
+static bool is_denial(const struct call *call, const struct error *refusal)
+{
+    return refusal->code == ERR_PERMISSION_DENIED && call->tool;
+}
+
+/* Where the database itself failed, the answer tells of no lapse. */
+static bool has_something_to_keep(const struct call *call)
+{
+    return is_denial(call, &call->error) ||
+           (json_array_size(call->progress->work.cx.lapsed) > 0 && call->error.code != ERR_UNAVAILABLE);
+}
 
 /* The record keeps only arguments that were validated, and a caller who may not use the tool has none. */
 static bool record_denial(struct call *call, struct error *err)
@@ -245,6 +259,12 @@ static bool record_denial(struct call *call, struct error *err)
         field_copy(kept, valid, json_string_value(name));
     return audit_append(&call->progress->work.cx, "denied", field_text(valid, "draft_id"),
                         field_text(valid, "operation_id"), kept, err) != 0;
+}
+
+static bool keep_refusal(struct call *call, struct error *err)
+{
+    return lapse_apply_again(&call->progress->work.cx, err) &&
+           (!is_denial(call, &call->progress->refusal) || record_denial(call, err));
 }
 
 /* CALL_ANSWER */
@@ -289,7 +309,7 @@ static bool run_stage(struct tx *tx, void *argument, struct error *err)
         [CALL_ADMIT] = admit,
         [CALL_WRITE] = commit,
         [CALL_WAIT] = read_again,
-        [CALL_RECORD_DENIAL] = record_denial,
+        [CALL_KEEP_REFUSAL] = keep_refusal,
     };
     struct call *call = argument;
     struct context *cx = &call->progress->work.cx;
@@ -314,29 +334,25 @@ static struct job *new_job(struct call *call, void (*done)(void *call, bool ok))
     return job;
 }
 
-/* A denial that could not be recorded is answered with the reason for that. */
-static void denial_recorded(void *argument, bool ok)
+/* A refusal that could not be kept is answered with the reason for that. */
+static void refusal_kept(void *argument, bool ok)
 {
     struct call *call = argument;
 
     if (ok)
-        error_copy(&call->error, &call->progress->denial);
+        error_copy(&call->error, &call->progress->refusal);
     then(call, CALL_ANSWER);
     answer(call);
 }
 
-/*
- * Hands the call to the stage that is named. After a failure, only a denial's record and the answer
- * are left.
- */
+/* Hands the call to the stage that is named. After a failure, only the last two stages are left. */
 static void advance(void *argument, bool ok)
 {
     struct call *call = argument;
     const struct engine *engine = call->engine;
 
     if (!ok)
-        then(call,
-             call->error.code == ERR_PERMISSION_DENIED && call->tool ? CALL_RECORD_DENIAL : CALL_ANSWER);
+        then(call, has_something_to_keep(call) ? CALL_KEEP_REFUSAL : CALL_ANSWER);
 
     switch (call->progress->stage) {
     case CALL_ADMIT:
@@ -355,10 +371,10 @@ static void advance(void *argument, bool ok)
         if (!long_poll_hold(engine->gate->long_polls, call, new_job(call, advance)))
             advance(call, then(call, CALL_ANSWER));
         break;
-    case CALL_RECORD_DENIAL:
-        error_copy(&call->progress->denial, &call->error);
+    case CALL_KEEP_REFUSAL:
+        error_copy(&call->progress->refusal, &call->error);
         error_clear(&call->error);
-        store_write(engine->store, new_job(call, denial_recorded));
+        store_write(engine->store, new_job(call, refusal_kept));
         break;
     case CALL_ANSWER:
         answer(call);

@@ -55,6 +55,29 @@ serverTest('if that command is killed, none can be approved and the server cance
   await allBecome(server, 'cancelled', MANY + 1);
 });
 
+const LAPSES = {
+  expired: (server) => server.sql('UPDATE operations SET expires_at = created_at - 2000000 + seq'),
+  cancelled: (server) => halfRevoke(server, 'bot'),
+};
+
+for (const [ending, lapse] of Object.entries(LAPSES)) {
+  serverTest(`one that a refusal calls ${ending} is stored so, before its batch comes`, async ({ server, admin }) => {
+    const first = await submittedInvoice(await server.caller('bot'));
+    const seen = await crowd(server, first);
+    await lapse(server);
+
+    for (const [index, [tool, more]] of [['approve_draft'], ['reject_draft', { reason: 'No' }]].entries()) {
+      const draft_id = `draft_copy${MANY - index}`;
+      const { detail, resource_id } = await admin.refused(tool, { ...seen, draft_id, ...more }, 'INVALID_STATE');
+      const { state, events } = await current(admin, { operation_id: resource_id });
+      assert.match(detail, new RegExp(`is ${ending}`));
+      assert.deepEqual([state, events.filter((event) => event.state === ending).length], [ending, 1]);
+    }
+    await allBecome(server, ending, MANY + 1);
+    await assertRecordedInBatches(server, `operation.${ending}`, MANY + 1);
+  });
+}
+
 serverTest("a revoked person's votes are voided in batches, and none counts meanwhile", quorum, async ({ server, agent, admin }) => {
   const [ana] = await approvers(server, 'ana');
   const last = await crowd(server, await approve(ana, await submittedInvoice(agent)));
