@@ -35,6 +35,22 @@ function hostFor(redirectUrl) {
   };
 }
 
+/**
+ * A `fetch` that hands over refusals in pairs, so that both calls surely refresh. The older client gives up on a
+ * 401 that it reads between another call's refresh and retry, though that 401 was for the old token.
+ */
+function refusalsInPairs() {
+  const held = [];
+  return async (url, init) => {
+    const response = await fetch(url, init);
+    if (response.status !== 401 || init.method !== 'POST') return response;
+
+    const whole = new Response(await response.text(), response);
+    await new Promise((release) => held.push(release) === 2 && held.splice(0).forEach((each) => each()));
+    return whole;
+  };
+}
+
 for (const era of ['mcp-modern', 'mcp-legacy']) {
   const options = { ...needsNode22, movableClock: true, config: { oauth: {} } };
   serverTest(`a host discovers, registers, gets consent, drafts, refreshes and goes on (${era})`, options, async ({ t, server, admin }) => {
@@ -57,7 +73,7 @@ for (const era of ['mcp-modern', 'mcp-legacy']) {
     const answer = new URL(page.url()).searchParams;
     await first.link.finishAuth(era === 'mcp-modern' ? answer : answer.get('code'));
 
-    const { client, link } = await prepareMcp(era, server.url, { authProvider });
+    const { client, link } = await prepareMcp(era, server.url, { authProvider, fetch: refusalsInPairs() });
     await client.connect(link);
     onEnd(t, () => client.close());
     const call = async (name, args) => (await client.callTool({ name, arguments: args })).structuredContent;
