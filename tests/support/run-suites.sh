@@ -2,6 +2,7 @@
 # Runs make targets one after another, whatever fails, and sums them up: run-suites.sh RESULTS SUITE...
 # RESULTS/summary.tsv gets a line for each test: its outcome, its suite and its name. A suite reports its
 # tests in cmocka's output, or in a file RESULTS/NAME.tally with a line for each: its outcome, a tab and its name.
+# A failure may add a tab and its cause, which is printed again at the end, where a log that was cut still has it.
 set -uo pipefail
 shopt -s nullglob
 
@@ -43,6 +44,7 @@ done
 echo
 awk -F '\t' '{ count[$1]++ }
     $1 != "passed" { print $1 " in " $2 ": " $3 }
+    $4 { print "    " $4 }
     END {
         printf "%d passed, %d failed, %d skipped\n", count["passed"], count["failed"], count["skipped"]
         exit count["failed"] > 0 || count["passed"] == 0

@@ -35,12 +35,12 @@ test('a file with no test in it has failed', async (t) => {
 
 test('files run in the order given, and one that fails or crashes fails the run', async (t) => {
   const files = {
-    'z.test.mjs': "import test from 'node:test'; test('wrong', () => { throw new Error('no'); });",
+    'z.test.mjs': "import test from 'node:test'; test('wrong', () => { throw new Error('not\\n\\tso'); });",
     'a.test.mjs': "process.kill(process.pid, 'SIGKILL');",
   };
   const { stdout } = await runSuites(t, { node: `${nodeSuite('z.test.mjs a.test.mjs')} || echo "status $$?"` }, files);
   assert.match(stdout, /^status 1$/m);
-  assert.match(stdout, /failed in node: wrong\nfailed in node: .*a.test.mjs\n1 passed, 2 failed, 0 skipped\n$/);
+  assert.match(stdout, /failed in node: wrong\n {4}not so\nfailed in node: .*a.test.mjs\n {4}test failed\n1 passed, 2 failed, 0 skipped\n$/);
 });
 
 test('each fuzzer counts as a test, and passes only if it tried some input', async (t) => {
