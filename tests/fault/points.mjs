@@ -59,14 +59,19 @@ class Victim {
     return exchange(this, method, path, body, { authorization: `Bearer ${caller.token}` }).catch(() => undefined);
   }
 
+  /** After a fault has struck a call: takes the fault away, and starts the server again if that killed it. */
+  async recover() {
+    this.refusals++;
+    if (this.cutsPower) assert.equal(await this.ended, 'SIGKILL');
+    await rm(this.control);
+    if (this.cutsPower) await this.start();
+  }
+
   /** The power may go during a write of the server's own, such as to the search index. The record must be there all the same. */
   async read(caller, path) {
     let reply = await this.request(caller, 'GET', path);
     if (!reply && this.cutsPower && existsSync(this.control)) {
-      this.refusals++;
-      assert.equal(await this.ended, 'SIGKILL');
-      await rm(this.control);
-      await this.start();
+      await this.recover();
       reply = await this.request(caller, 'GET', path);
     }
     assert.equal(reply?.status, 200, `GET ${path}: ${reply?.text}`);
@@ -78,17 +83,14 @@ class Victim {
     let reply = await this.request(caller, 'POST', path, body);
     if (reply?.status < 300) return reply.body;
 
-    this.refusals++;
     if (this.cutsPower) {
       assert.equal(reply?.text, undefined);
-      assert.equal(await this.ended, 'SIGKILL');
     } else {
       assert.deepEqual([reply?.status, reply?.body.code, reply?.body.retryable], [503, 'UNAVAILABLE', true]);
       assert.doesNotMatch(reply.text, /sqlite|draftd\.db/i);
       await check();
     }
-    await rm(this.control);
-    if (this.cutsPower) await this.start();
+    await this.recover();
     await check();
 
     reply = await this.request(caller, 'POST', path, body);
