@@ -3,8 +3,10 @@
 
 #include "base/buffer.h"
 #include "base/clock.h"
+#include "base/parse.h"
 
 #include <arpa/inet.h>
+#include <errno.h>
 #include <fcntl.h>
 #include <sqlite3.h>
 #include <string.h>
@@ -37,27 +39,15 @@ static void erase(const struct site *site, const char *sql)
     run(site, "SELECT 1");
 }
 
-static int open_file(const struct site *site, const char *name)
-{
-    auto_free char *path = memory_format("%s/%s", site->directory, name);
-    return open(path, O_RDWR | O_CLOEXEC);
-}
-
 /* Closing a descriptor drops this process's locks on the file, which no other process asks about here. */
 static bool file_has_marker(const struct site *site, const char *name)
 {
-    int file = open_file(site, name);
-    if (file < 0)
-        return false;
+    auto_free char *path = memory_format("%s/%s", site->directory, name);
+    auto_buffer bytes = {0};
+    int cause = parse_read_file(path, &bytes);
 
-    struct buffer bytes = {0};
-    char chunk[PAGE_SIZE];
-    for (ssize_t size; (size = read(file, chunk, sizeof chunk)) > 0;)
-        buffer_add(&bytes, chunk, size);
-    bool found = bytes.size && memmem(bytes.data, bytes.size, MARKER, strlen(MARKER));
-    buffer_free(&bytes);
-    close(file);
-    return found;
+    assert_true(cause == 0 || cause == ENOENT);
+    return bytes.size && memmem(bytes.data, bytes.size, MARKER, strlen(MARKER));
 }
 
 static bool has_marker(const struct site *site)
@@ -202,7 +192,8 @@ static void a_file_of_64_gib_stays_whole(void **state)
     const uint32_t pages = (1 << 25) - 2;
 
     close_store(site);
-    int file = open_file(site, "draftd.db");
+    auto_free char *path = memory_format("%s/draftd.db", site->directory);
+    int file = open(path, O_RDWR | O_CLOEXEC);
     assert_int_equal(pwrite(file, &(uint32_t){htonl(pages)}, sizeof pages, PAGE_COUNT_OFFSET), sizeof pages);
     assert_int_equal(ftruncate(file, (off_t)pages * PAGE_SIZE), 0);
     close(file);
