@@ -1,10 +1,10 @@
 /* Forms and query strings. */
 #include "http/form.h"
 
+#include "base/percent.h"
 #include "base/text.h"
 #include "http/urlencoded.h"
 
-#include <curl/curl.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
@@ -69,9 +69,8 @@ json_t *form_link(const char *path, const json_t *fields, int64_t before)
 
     buffer_add_text(&link, path);
     each_field(name, value, fields) {
-        char *encoded = curl_easy_escape(NULL, json_string_value(value), 0);
-        buffer_format(&link, "%c%s=%s", separator, name, encoded ? encoded : "");
-        curl_free(encoded);
+        buffer_format(&link, "%c%s=", separator, name);
+        percent_add(&link, json_string_value(value), "");
         separator = '&';
     }
     if (before > 0)

@@ -8,8 +8,8 @@
 #include "base/address.h"
 #include "base/buffer.h"
 #include "base/clock.h"
+#include "base/percent.h"
 
-#include <curl/curl.h>
 #include <sodium.h>
 
 enum {
@@ -109,10 +109,8 @@ json_t *provider_start(const struct config *config, const struct provider_attemp
 
 static void add_escaped(struct buffer *out, const char *before, const char *text)
 {
-    char *escaped = curl_easy_escape(NULL, text, 0);
-
-    buffer_format(out, "%s%s", before, escaped ? escaped : "");
-    curl_free(escaped);
+    buffer_add_text(out, before);
+    percent_add(out, text, "");
 }
 
 static char *basic_authorization(const char *id, const char *secret)

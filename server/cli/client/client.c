@@ -88,14 +88,6 @@ void client_close(struct client *client)
     json_decref(client->error);
 }
 
-void client_add_escaped(struct buffer *url, const char *text)
-{
-    char *escaped = curl_easy_escape(NULL, text, 0);
-
-    buffer_add_text(url, escaped ? escaped : "");
-    curl_free(escaped);
-}
-
 static size_t receive(const char *bytes, size_t size, size_t count, void *argument)
 {
     struct buffer *reply = argument;

@@ -36,9 +36,6 @@ json_t *client_ask_mcp(struct client *client, const char *method, const json_t *
 /* Whether the last failure was PERMISSION_DENIED, which is how /mcp answers a person. */
 bool client_was_denied(const struct client *client);
 
-/* Adds `text` to a URL, escaped. */
-void client_add_escaped(struct buffer *url, const char *text);
-
 /* Makes `err` the client's failure, as if the server had refused. Returns NULL. */
 json_t *client_refuse(struct client *client, const struct error *err);
 

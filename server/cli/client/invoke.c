@@ -1,6 +1,7 @@
 /* `call`: arguments from flags and files, sent by the tool's HTTP route. */
 #include "base/encode.h"
 #include "base/parse.h"
+#include "base/percent.h"
 #include "base/printing.h"
 #include "cli/client/assignment.h"
 #include "cli/client/tool_list.h"
@@ -49,7 +50,7 @@ static void add_value(struct buffer *url, const json_t *value)
     auto_buffer json = {0};
 
     encode_json(&json, value);
-    client_add_escaped(url, json_is_string(value) ? json_string_value(value) : buffer_text(&json));
+    percent_add(url, json_is_string(value) ? json_string_value(value) : buffer_text(&json), "");
 }
 
 /* Moves arguments into the {places} of a route. Returns the name of a missing one, to be freed. */
@@ -63,7 +64,7 @@ static char *fill_path(struct buffer *url, const char *route, json_t *arguments)
         if (!value || !*value)
             return memory_copy(name);
         buffer_add(url, route, (size_t)(open - route));
-        client_add_escaped(url, value);
+        percent_add(url, value, "");
         json_object_del(arguments, name);
         route = close + 1;
     }
@@ -79,7 +80,7 @@ static void add_query(struct buffer *url, const json_t *arguments)
         if (json_is_null(value))
             continue;
         buffer_add_text(url, separator);
-        client_add_escaped(url, name);
+        percent_add(url, name, "");
         buffer_add_text(url, "=");
         add_value(url, value);
         separator = "&";

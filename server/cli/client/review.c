@@ -1,4 +1,5 @@
 /* `approve` and `reject`: a person's decision, bound by its digest to the draft that they were shown. */
+#include "base/percent.h"
 #include "base/printing.h"
 #include "base/text.h"
 #include "cli/client/client.h"
@@ -14,7 +15,7 @@ static json_t *ask_about(struct client *client, const char *collection, const ch
     auto_buffer path = {0};
 
     buffer_format(&path, "/v1/%s/", collection);
-    client_add_escaped(&path, id ? id : "");
+    percent_add(&path, id, "");
     buffer_add_text(&path, action);
     return client_ask(client, buffer_text(&path), body);
 }

@@ -2,9 +2,9 @@
 #include "kinds/upstream/openapi/description.h"
 
 #include "base/parse.h"
+#include "base/percent.h"
 #include "base/text.h"
 #include "executors/output.h"
-#include "kinds/upstream/openapi/percent.h"
 #include "kinds/upstream/openapi/yaml.h"
 
 #include <fnmatch.h>

@@ -2,7 +2,7 @@
 #include "kinds/upstream/openapi/request.h"
 
 #include "base/encode.h"
-#include "kinds/upstream/openapi/percent.h"
+#include "base/percent.h"
 #include "kinds/upstream/openapi/route.h"
 #include "kinds/upstream/openapi/style.h"
 

@@ -1,8 +1,8 @@
 /* Reading paths as the least strict servers do: decoded, in any case, and without their empty steps. */
 #include "kinds/upstream/openapi/route.h"
 
+#include "base/percent.h"
 #include "kinds/upstream/openapi/description.h"
-#include "kinds/upstream/openapi/percent.h"
 
 #include <ctype.h>
 #include <fnmatch.h>

@@ -2,7 +2,7 @@
 #include "kinds/upstream/openapi/style.h"
 
 #include "base/encode.h"
-#include "kinds/upstream/openapi/percent.h"
+#include "base/percent.h"
 
 static const struct style {
     const char *name;

@@ -1,12 +1,13 @@
 /* Percent-encoding, by RFC 3986. */
-#include "kinds/upstream/openapi/percent.h"
+#include "base/percent.h"
 
 #include <ctype.h>
 #include <curl/curl.h>
+#include <string.h>
 
 void percent_add(struct buffer *out, const char *text, const char *kept)
 {
-    for (const unsigned char *at = (const unsigned char *)text; *at; at++) {
+    for (const unsigned char *at = (const unsigned char *)text; at && *at; at++) {
         if (isalnum(*at) || strchr("-._~", *at) || strchr(kept, *at))
             buffer_add(out, at, 1);
         else
