@@ -115,7 +115,11 @@ export async function deafTab(t, browser, url, person, options) {
 /** Goes back, and returns whether the page came from the back/forward cache. Such a page has no load to wait for. */
 export async function goBack(page) {
   const from = page.url();
-  await page.evaluate(() => globalThis.history.back());
+
+  // The browser is asked, not the page, which could be gone before it has answered.
+  const devtools = await page.context().newCDPSession(page);
+  const { entries, currentIndex } = await devtools.send('Page.getNavigationHistory');
+  await devtools.send('Page.navigateToHistoryEntry', { entryId: entries[currentIndex - 1].id });
   await until(() => page.url() !== from, 'the page before');
   return (await page.locator('html[data-restored]').getAttribute('data-restored')) === 'true';
 }
