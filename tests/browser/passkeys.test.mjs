@@ -29,7 +29,7 @@ async function refusalAt(page, url, signature) {
   await page.goto(url);
   await page.locator('form[data-passkey]').evaluate((form, value) => {
     if (value) form.append(Object.assign(form.ownerDocument.createElement('input'), { type: 'hidden', name: 'passkey', value }));
-    form.submit();
+    setTimeout(() => form.submit()); // The page answers first, as it may be gone afterwards.
   }, signature);
   await page.waitForURL(/\/approve/);
   return page.getByRole('alert').first().innerText();
