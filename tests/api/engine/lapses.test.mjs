@@ -24,9 +24,12 @@ async function crowd(server, first) {
   return { ...(await decision(server.admin, first)), draft_id: `draft_copy${MANY}` };
 }
 
+/** The time of each has run out, in the order in which they were made. */
+const makeOverdue = (server) => server.sql('UPDATE operations SET expires_at = created_at - 2000000 + seq');
+
 serverTest('they expire in batches, and the last cannot be approved meanwhile', async ({ server, agent, admin }) => {
   const last = await crowd(server, await submittedInvoice(agent));
-  await server.sql('UPDATE operations SET expires_at = created_at - 2000000 + seq');
+  await makeOverdue(server);
 
   assert.match((await admin.refused('approve_draft', last, 'INVALID_STATE')).detail, /expired/);
   await allBecome(server, 'expired', MANY + 1);
@@ -56,7 +59,7 @@ serverTest('if that command is killed, none can be approved and the server cance
 });
 
 const LAPSES = {
-  expired: (server) => server.sql('UPDATE operations SET expires_at = created_at - 2000000 + seq'),
+  expired: makeOverdue,
   cancelled: (server) => halfRevoke(server, 'bot'),
 };
 
